@@ -1,0 +1,1 @@
+"""Reading exposures and events from wherever they live."""
