@@ -43,7 +43,7 @@ class Table:
         return self.schema.to_frame()
 
     def conform(self, frame: "pl.DataFrame") -> "pl.DataFrame":
-        """`frame` with this table's columns and types, in the order of its key, and null for NaN or infinity."""
+        """`frame` in this table's columns, types and key order, with null for NaN or infinity."""
         import polars as pl
 
         doubles = pl.col(pl.Float64)

@@ -36,7 +36,7 @@ class Metric(Model):
 
     @abstractmethod
     def terms(self, metrics: Mapping[str, "Metric"]) -> tuple[Term, ...]:
-        """The metric's own term, then the one that it is paired with, if any: a covariate or a denominator."""
+        """The metric's own term, then its paired term, if any: a covariate or a denominator."""
 
     @abstractmethod
     def posterior(self, totals: "Totals") -> "Distribution":
