@@ -22,4 +22,10 @@ class Count(CappedMetric):
     prior: GammaPrior = GammaPrior()
 
     def posterior(self, totals: "Totals") -> "Gamma":
-        raise NotImplementedError
+        from abtransforms.stats.distributions import Gamma
+
+        # Counts that come in bursts carry less evidence than as many independent events would.
+        dispersion = totals.dispersion
+        return Gamma(
+            self.prior.shape + totals.total / dispersion, self.prior.rate + totals.units / dispersion
+        )

@@ -1,0 +1,1 @@
+"""From totals to posteriors: frames in, frames out."""

@@ -1,0 +1,98 @@
+"""Add each variant's posterior, its rank among the others and its lift to a frame of totals."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from abtransforms.config import Metric
+from abtransforms.stats.arrays import Flags, Floats, Integers
+from abtransforms.stats.distributions import MODELS, Distribution
+from abtransforms.stats.summary import LIFT_LEVELS, RANKS, describe, exact_lifts, exact_ranks
+from abtransforms.stats.totals import Totals
+
+COUNTS = ("units", "total", "variance")
+STATISTICS = ("posterior_mean", "mean_low", "mean_high", *RANKS, *LIFT_LEVELS)
+PRIOR_PARAMETERS = ("prior_alpha", "prior_beta", "prior_shape", "prior_rate")
+POSTERIOR_PARAMETERS = tuple(
+    f"posterior_{name}" for model in MODELS.values() for name in model.parameter_names()
+)
+BATCH_ROWS = 8_000
+
+Estimator = Callable[[Distribution, float], dict[str, Floats]]
+
+
+def with_posteriors(
+    frame: pl.DataFrame,
+    metric: Metric,
+    *,
+    by: Sequence[str],
+    lifts: bool = True,
+    estimator: Estimator = exact_ranks,
+) -> pl.DataFrame:
+    """The same rows in the same order, with the statistics of comparing the rows that share `by`.
+
+    `frame` has `is_control`, `units`, `total` and, optionally, `variance`. A row without a posterior (null
+    `units` will do) takes no part, and it takes two to compare. `lifts=False` leaves the costly lifts null.
+    """
+    totals = totals_of(frame)
+    is_control = frame["is_control"].fill_null(False).to_numpy()
+    direction = 1.0 if metric.goal == "maximize" else -1.0
+    names = (*STATISTICS, *PRIOR_PARAMETERS, *POSTERIOR_PARAMETERS)
+    columns = {name: np.full(frame.height, np.nan) for name in names}
+    model = None
+    # NaN is how the arrays say "cannot be computed", and it becomes null below.
+    with np.errstate(all="ignore"):
+        for rows in _batches(group_numbers(frame, by), is_control):
+            posterior = metric.posterior(totals[rows])
+            posterior, model = posterior.where_exists(), posterior.name
+            found = {f"posterior_{name}": values for name, values in posterior.parameters.items()}
+            found |= describe(posterior) | estimator(posterior, direction)
+            found |= exact_lifts(posterior) if lifts else {}
+            for name, values in found.items():
+                columns[name][rows] = values
+            for name in ("p_beats_control", *LIFT_LEVELS):
+                columns[name][rows[~is_control[rows[:, 0]]]] = np.nan
+    for key, value in getattr(metric, "prior", None) or ():
+        if f"prior_{key}" in columns:
+            columns[f"prior_{key}"][:] = value
+    added = [nullable(name, values) for name, values in columns.items()]
+    added.insert(len(STATISTICS), pl.Series("model", [model], pl.String).new_from_index(0, frame.height))
+    return frame.drop(*names, "model", strict=False).hstack(added)
+
+
+def distribution_of(rows: pl.DataFrame) -> Distribution:
+    """The posteriors in rows of one metric, rebuilt from their parameter columns, as flat arrays."""
+    model = MODELS[rows["model"].unique().item()]
+    return model(*(rows[f"posterior_{name}"].to_numpy() for name in model.parameter_names()))
+
+
+def totals_of(frame: pl.DataFrame) -> Totals:
+    """The frame's counts as flat arrays."""
+    unknown = np.full(frame.height, np.nan)
+    return Totals(*(frame[name].cast(pl.Float64).to_numpy() if name in frame else unknown for name in COUNTS))
+
+
+def nullable(name: str, values: Floats) -> pl.Series:
+    """A column with null for NaN and infinity."""
+    return pl.Series(name, np.where(np.isinf(values), np.nan, values), nan_to_null=True)
+
+
+def group_numbers(frame: pl.DataFrame, by: Sequence[str]) -> Integers:
+    """For each row, the number of the first row of its group."""
+    if not by:
+        return np.zeros(frame.height, dtype=np.intp)
+    keys = pl.DataFrame({f"key_{number}": frame[name] for number, name in enumerate(by)})
+    first_rows = keys.with_row_index("row").select(pl.col("row").min().over(keys.columns))
+    return first_rows.to_series().to_numpy().astype(np.intp)
+
+
+def _batches(groups: Integers, is_control: Flags) -> Iterator[Integers]:
+    """Row numbers shaped (comparisons, variants), the control first, for groups of one size at a time."""
+    sizes = np.bincount(groups)[groups]
+    order = np.lexsort((~is_control, groups))
+    for size in np.unique(sizes):
+        rows = order[sizes[order] == size].reshape(-1, size)
+        step = max(1, BATCH_ROWS // size)
+        for first in range(0, len(rows), step):
+            yield rows[first : first + step]

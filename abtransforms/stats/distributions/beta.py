@@ -1,0 +1,95 @@
+"""The posterior of a conversion rate, integrated over its logit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from abtransforms.stats.arrays import Flags, Floats
+from abtransforms.stats.distributions.base import stirling_error
+from abtransforms.stats.distributions.log_concave import LogConcave
+
+LARGEST_EXPONENT = 600.0
+
+
+@dataclass(frozen=True)
+class Beta(LogConcave):
+    alpha: Floats
+    beta: Floats
+
+    name = "beta"
+    support = (0.0, 1.0)
+
+    @property
+    def exists(self) -> Flags:
+        return (self.alpha > 0) & (self.beta > 0) & np.isfinite(self.alpha + self.beta)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.alpha / (self.alpha + self.beta)
+
+    @property
+    def spread(self) -> Floats:
+        size = self.alpha + self.beta
+        return np.sqrt(self.alpha * self.beta / (size + 1)) / size
+
+    def cdf(self, value: Floats) -> Floats:
+        return special.betainc(self.alpha, self.beta, np.clip(value, 0, 1))
+
+    def quantile(self, probability: Floats | float) -> Floats:
+        return special.betaincinv(self.alpha, self.beta, probability)
+
+    def sample(self, generator: np.random.Generator, draws: int) -> Floats:
+        return generator.beta(self.alpha, self.beta, (draws, *self.alpha.shape))
+
+    def log_density_slope(self, value: Floats) -> Floats:
+        return (self.alpha - 1) / value - (self.beta - 1) / (1 - value)
+
+    @property
+    def normalising_power(self) -> Floats:
+        return (2 * self.alpha + self.beta) / (3 * self.beta)
+
+    @staticmethod
+    def to_axis(value: Floats) -> Floats:
+        return np.log(value / (1 - value))
+
+    @staticmethod
+    def from_axis(place: Floats) -> Floats:
+        return special.expit(place)
+
+    @staticmethod
+    def stretch(value: Floats) -> Floats:
+        return value * (1 - value)
+
+    @cached_property
+    def peak(self) -> Floats:
+        return np.log(self.alpha / self.beta)  # The logit of the mean would lose its digits near 1.
+
+    @property
+    def meets_ceiling(self) -> Flags:
+        return self.beta < 16
+
+    @cached_property
+    def _height(self) -> Floats:
+        size = self.alpha + self.beta
+        errors = stirling_error(np.stack([size, self.alpha, self.beta]))
+        return np.asarray(
+            np.sqrt(self.mean * self.beta / (2 * np.pi)) * np.exp(errors[0] - errors[1] - errors[2])
+        )
+
+    def _fall(self, offset: Floats) -> Floats:
+        # Seen from the rarer outcome, the two terms that cancel are as small as they can be.
+        rarer, size = np.minimum(self.alpha, self.beta), self.alpha + self.beta
+        offset = offset * np.where(self.alpha <= self.beta, 1.0, -1.0)
+        capped = np.minimum(offset, LARGEST_EXPONENT)
+        return rarer * offset - size * (np.log1p(rarer / size * np.expm1(capped)) + (offset - capped))
+
+    def _fall_slope(self, offset: Floats) -> Floats:
+        place = self.peak + offset
+        return self.alpha * special.expit(-place) - self.beta * special.expit(place)
+
+    @property
+    def _knee(self) -> tuple[Floats, Floats]:
+        alpha, beta = self.alpha + 1, self.beta + 1
+        return np.log(alpha / beta), np.sqrt(1 / alpha + 1 / beta)

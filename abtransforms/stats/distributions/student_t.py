@@ -1,0 +1,94 @@
+"""The posterior of a continuous mean, integrated as it is."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from abtransforms.stats.arrays import Flags, Floats
+from abtransforms.stats.distributions.base import DEPTH, Distribution, stirling_error
+from abtransforms.stats.quadrature import panel_width
+
+
+@dataclass(frozen=True)
+class StudentT(Distribution):
+    degrees: Floats
+    centre: Floats
+    scale: Floats
+
+    name = "student_t"
+    support = (-np.inf, np.inf)
+
+    @property
+    def exists(self) -> Flags:
+        # Below a quarter of a degree, the tails reach past what floating point can square.
+        finite = np.isfinite(self.degrees + self.centre + self.scale)
+        return (self.degrees >= 0.25) & (self.scale > 0) & finite
+
+    @property
+    def mean(self) -> Floats:
+        """The centre, also at one degree of freedom, where strictly it is only the median."""
+        return self.centre
+
+    @cached_property
+    def spread(self) -> Floats:
+        # No peak is narrower than the rounding of its own centre.
+        return np.maximum(self.scale, 4 * np.spacing(np.abs(self.centre)))
+
+    def cdf(self, value: Floats) -> Floats:
+        return special.stdtr(self.degrees, (value - self.centre) / self.spread)
+
+    def quantile(self, probability: Floats | float) -> Floats:
+        return self.centre + self.scale * special.stdtrit(self.degrees, probability)
+
+    def sample(self, generator: np.random.Generator, draws: int) -> Floats:
+        return self.centre + self.scale * generator.standard_t(self.degrees, (draws, *self.degrees.shape))
+
+    def log_density_slope(self, value: Floats) -> Floats:
+        offset = value - self.centre
+        return -(self.degrees + 1) * offset / (self.degrees * self.spread**2 + offset**2)
+
+    @property
+    def normalising_power(self) -> Floats:
+        return np.ones_like(self.centre)
+
+    @staticmethod
+    def to_axis(value: Floats) -> Floats:
+        return value
+
+    @staticmethod
+    def from_axis(place: Floats) -> Floats:
+        return place
+
+    @staticmethod
+    def stretch(value: Floats) -> float:
+        return 1.0
+
+    def axis_density(self, offset: Floats) -> Floats:
+        squared = np.square(offset / (self.spread * np.sqrt(self.degrees)))
+        return self._height * np.exp(-(self.degrees + 1) / 2 * np.log1p(squared))
+
+    def deviation(self, offset: Floats) -> Floats:
+        return offset
+
+    @cached_property
+    def bend(self) -> tuple[Floats, Floats]:
+        return self.centre, self.spread * panel_width(1.0, limit=3.5 * np.sqrt(self.degrees))
+
+    @cached_property
+    def ends(self) -> tuple[Floats, Floats]:
+        reach = self.spread * np.sqrt(self.degrees * np.expm1(2 * DEPTH / self.degrees))
+        return self.centre - reach, self.centre + reach
+
+    def tail_deviation(self, offset: Floats) -> Floats:
+        tail = (self.degrees * self.spread**2 + offset**2) * self.axis_density(offset) / (self.degrees - 1)
+        return np.where(self.degrees > 1, tail, np.inf)
+
+    @cached_property
+    def _height(self) -> Floats:
+        half = self.degrees / 2
+        log_ratio = (
+            half * np.log1p(1 / self.degrees) - 0.5 + stirling_error(half + 0.5) - stirling_error(half)
+        )
+        return np.asarray(np.exp(log_ratio) / (np.sqrt(2 * np.pi) * self.spread))
