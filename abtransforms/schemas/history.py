@@ -1,8 +1,10 @@
 """The published tables that remember: what was defined, read, reported and sent."""
 
+from abtransforms.schemas.results import COMPUTED, DAILY_DECISIONS
 from abtransforms.schemas.table import DAY, EXPERIMENT, SOURCE, VARIANT, Column, Table
 
 RUN_ID = Column("run_id", "text", "The run that wrote this row.")
+ALERT_ID = Column("alert_id", "bigint", "The alert's number. Later alerts have higher ones.")
 
 EXPERIMENTS = Table(
     "experiments",
@@ -50,4 +52,58 @@ RUNS = Table(
         Column("definitions_hash", "text", "A hash of the definitions of all experiments."),
         Column("inputs_hash", "text", "A hash of the state of the sources, which tells an idle run."),
     ),
+)
+
+DECISION_LOG = Table(
+    "decision_log",
+    "Each decision as it was reported: a row is added when one is new or changed, and is never rewritten.",
+    (EXPERIMENT, DAY, RUN_ID),
+    (Column("logged_at", "timestamp", "When it was published, in UTC."), *DAILY_DECISIONS.values),
+)
+
+ALERTS = Table(
+    "alerts",
+    "What people were told: one row per alert, whether or not it has a URL to go to.",
+    (ALERT_ID,),
+    (
+        EXPERIMENT,
+        Column("variant", "text", "The variant that crossed the threshold, is to be shipped or is kept."),
+        Column("kind", "text", "threshold_crossed, decision, check_failed or retracted."),
+        Column("subject", "text", "The decision made or retracted, or the check that failed."),
+        Column("day", "date", "The experiment's newest day when the alert was raised."),
+        Column("message", "text", "The text of the alert."),
+        RUN_ID,
+        Column("raised_at", "timestamp", "When it was raised, in UTC."),
+        Column("delivered_at", "timestamp", "When the last of its URLs received it, in UTC."),
+        Column("resolved_on", "date", "The day on which the check recovered or the decision was retracted."),
+    ),
+)
+
+DELIVERIES = Table(
+    "deliveries",
+    "The sending of alerts: one row per alert and URL.",
+    (ALERT_ID, Column("destination", "text", "The URL's scheme and a hash of it. The URL is never stored.")),
+    (
+        Column("attempts", "bigint", "How often sending has been tried."),
+        Column("delivered_at", "timestamp", "When it succeeded, in UTC; null while it is pending."),
+    ),
+)
+
+FILE_FORMAT = Table(
+    "abtransforms_format",
+    "One row, which marks this file as written by abtransforms.",
+    (Column("version", "bigint", "The version of the file's format."),),
+    (),
+)
+
+PUBLISHED = (
+    *COMPUTED,
+    EXPERIMENTS,
+    SOURCE_DAYS,
+    ALLOCATION_LOG,
+    DECISION_LOG,
+    ALERTS,
+    DELIVERIES,
+    RUNS,
+    FILE_FORMAT,
 )
