@@ -1,12 +1,29 @@
 """Where a stream of exposures or events is found, and which column plays which role."""
 
-from typing import Self
+from typing import Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from abtransforms.config.base import Model, TimeZone, require_known
 
 ROLES = ("unit_id", "timestamp", "experiment", "variant", "event", "value", "event_id")
+
+
+class Storage(Model):
+    """How to reach S3-compatible storage. What is left out comes from the usual AWS settings."""
+
+    endpoint: SecretStr | None = None
+    region: str | None = None
+    access_key: SecretStr | None = None
+    secret_key: SecretStr | None = None
+    session_token: SecretStr | None = None
+    timeout: float = Field(30, gt=0, le=3600)  # seconds
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if (self.access_key is None) != (self.secret_key is None):
+            raise ValueError("give both access_key and secret_key, or neither")
+        return self
 
 
 class Source(Model):
@@ -16,6 +33,23 @@ class Source(Model):
     columns: dict[str, str | None] = {}
     where: str | None = None
     timezone: TimeZone = "UTC"
+    storage: Storage | None = None
+
+    # These settle what a file leaves ambiguous.
+    format: Literal["parquet", "csv", "json"] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None
+    delimiter: str | None = Field(None, pattern=r"^[\t -!#-~]$")
+    encoding: str = "utf-8"
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except (LookupError, ValueError):
+            raise ValueError("expected an encoding such as utf-8, cp1252 or utf-16") from None
+        return encoding
 
     @field_validator("columns")
     @classmethod
@@ -30,6 +64,8 @@ class Source(Model):
     def _check_location(self) -> Self:
         if sum(place is not None for place in (self.path, self.table, self.query)) != 1:
             raise ValueError("give exactly one of path, table and query")
+        if self.storage and not (self.path or "").startswith("s3://"):
+            raise ValueError("`storage` goes with a `path` that begins with s3://")
         return self
 
     def column(self, role: str) -> str | None:

@@ -1,0 +1,46 @@
+"""Parquet files as relations: one for each set of files that have the same columns."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from abtransforms.sources.casts import positions, typed_columns
+from abtransforms.sources.columns import Column
+from abtransforms.sources.listing import File
+from abtransforms.sources.quoting import literals
+from abtransforms.sources.reader import Reader
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Files that one reader can scan. Its query has abt_file: each row's position in `files`."""
+
+    files: Sequence[File]
+    sql: str
+    columns: Sequence[Column]
+
+
+def scan(patterns: Sequence[str]) -> str:
+    return f"read_parquet({literals(patterns)}, hive_partitioning = false)"
+
+
+def parquet_batches(reader: Reader, files: Sequence[File]) -> list[Batch]:
+    # Left to itself, DuckDB casts every file to the first one's types: 19.99 would become 20.
+    schemas = reader.connection.execute(f"""
+        select file_name, string_agg(
+            [name, duckdb_type, logical_type, num_children::text]::text, '' order by column_id
+        ) filter (column_id > 0)
+        from parquet_schema({literals(file.pattern for file in files)})
+        group by file_name
+    """).fetchall()
+    schema_of = dict(schemas)
+    groups = defaultdict(list)
+    for file in files:
+        groups[schema_of[file.location], *file.partitions].append(file)
+    return [_batch(reader, group) for group in groups.values()]
+
+
+def _batch(reader: Reader, files: Sequence[File]) -> Batch:
+    columns = typed_columns(reader.describe(f"from {scan([files[0].pattern])}"))
+    rows = f"{scan([file.pattern for file in files])} as t({positions(len(columns))})"
+    return Batch(files, f"select *, cast(file_index as integer) as abt_file from {rows}", columns)

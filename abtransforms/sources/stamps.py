@@ -1,0 +1,144 @@
+"""DuckDB SQL that reads every kind of timestamp as microseconds since 1970 in UTC."""
+
+from dataclasses import dataclass
+
+from abtransforms.errors import InputError
+from abtransforms.sources.columns import Column
+from abtransforms.sources.quoting import literal, literals
+from abtransforms.sources.spelling import is_missing, refuse
+
+# Abbreviations such as CST and IST are left out: each stands for several zones.
+ZONE = r"(?:Z|[-+]\d\d(?::?\d\d)?| UTC| [A-Z][a-z]+/[A-Za-z_/]+)"
+ISO = rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?{ZONE}?)?"
+CLOCK = r"(?i)[T ,]+(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)?[ \x{202f}]*(?:([ap])\.?m\.?)? *(.*)$"
+EITHER_ORDER = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b"
+NAMED_DAYS = [
+    day.replace("%b", month).replace("%Y", year)
+    for year in ("%y", "%Y")
+    for month in ("%b", "%B")
+    for day in ("%d-%b-%Y", "%b-%d-%Y")
+]
+AMBIGUOUS = "which may have its day or its month first. Set `date_order` to dmy or mdy"
+UNREADABLE = "which is not a timestamp such as 2026-03-01 09:30:00, 2026-03-01T09:30:00+01:00 or 1772357400"
+
+
+@dataclass(frozen=True)
+class Stamps:
+    source_zone: str  # of times without an offset
+    project_zone: str  # of dates without a time
+    date_order: str | None
+
+    def stamped(self, rows: str, column: Column) -> str:
+        """The query `rows` with two more columns, abt_stamp and abt_is_dated."""
+        value, is_dated = column.sql, "false"
+        match column.kind:
+            case "instant":
+                stamp = f"epoch_us({value})"
+            case "naive":
+                stamp = _in_zone(value, self.source_zone)
+            case "date":
+                stamp, is_dated = self._midnight(value), "true"
+            case "null":
+                stamp = "cast(null as bigint)"
+            case "integer" | "decimal" | "double":
+                value = f"nullif({value}, 'nan')" if column.kind == "double" else value
+                stamp, is_dated = self._from_number(value, column), _is_day_number(value)
+            case "text":
+                rows = f"select *, {self._to_iso(column)} as abt_iso from ({rows})"
+                stamp, is_dated = self._from_text(column)
+            case _:
+                raise InputError(f"the column {column.name!r} holds no timestamps. Set `columns.timestamp`.")
+        return f"select *, {stamp} as abt_stamp, {is_dated} as abt_is_dated from ({rows})"
+
+    def wall_time(self) -> str:
+        zone = f"if(abt_is_dated, {literal(self.project_zone)}, {literal(self.source_zone)})"
+        if self.source_zone == self.project_zone == "UTC":
+            return "make_timestamp(abt_stamp)"
+        return f"timezone({zone}, make_timestamptz(abt_stamp))"
+
+    def _midnight(self, date: str) -> str:
+        midnight = f"cast({date} as timestamp)"
+        if self.project_zone == "UTC":
+            return f"epoch_us({midnight})"
+        # Where clocks go back over midnight, the day begins at the first one. DuckDB would pick the second.
+        before = _in_zone(f"{midnight} - interval 1 microsecond", self.project_zone)
+        return f"least({_in_zone(midnight, self.project_zone)}, {before} + 1)"
+
+    def _from_number(self, value: str, column: Column) -> str:
+        """The size of a number tells its unit: each range below holds the years 1980 to 2200 in one unit only."""
+        digits = f"cast(cast({value} as bigint) as text)"
+        serial = f"make_timestamp(cast(round((cast({value} as double) - 25569) * 864e5) as bigint) * 1000)"
+        compact = f"try_strptime({digits}, '%Y%m%d%H%M%S')"
+        return f"""case
+            when {value} is null then null
+            when {value} between 1e8 and 1e11 or {value} = 0 then cast(1000000::bigint * {value} as bigint)
+            when {value} between 1e11 and 1e13 then cast(1000::bigint * {value} as bigint)
+            when {value} between 1e14 and 1e16 then cast({value} as bigint)
+            when {value} between 1e17 and 9e18 then cast({value} as bigint) // 1000
+            else coalesce(case
+                when {value} between 1.9e13 and 2.3e13 then {_in_zone(compact, self.source_zone)}
+                when {value} between 1.9e7 and 2.3e7 then {self._midnight(f"try_strptime({digits}, '%Y%m%d')")}
+                when {_is_day_number(value)} then {self._midnight(serial)}
+                when {value} between 29221 and 109575 then {_in_zone(serial, self.source_zone)}
+            end, {refuse(column, UNREADABLE)}) end"""
+
+    def _from_text(self, column: Column) -> tuple[str, str]:
+        instant = "epoch_us(try_cast(abt_iso as timestamptz))"
+        if self.source_zone != "UTC":
+            local = _in_zone("try_cast(abt_iso as timestamp)", self.source_zone)
+            instant = f"if(regexp_matches(abt_iso, ':.*{ZONE}$'), {instant}, {local})"
+        whole, fraction = f"cast({column.sql} as bigint)", f"cast(replace({column.sql}, ',', '.') as double)"
+        stamp = f"""coalesce(case
+                when strlen(abt_iso) > 10 then {instant}
+                when strlen(abt_iso) = 10 then {self._midnight("try_cast(abt_iso as date)")}
+                when abt_iso = 'whole' then {self._from_number(whole, column)}
+                when abt_iso = 'fraction' then {self._from_number(fraction, column)}
+            end, if({is_missing(column.sql)}, null, {refuse(column, UNREADABLE)}))"""
+        is_dated = f"""case when abt_iso = 'whole' then {_is_day_number(whole)}
+            else coalesce(strlen(abt_iso) = 10, false) end"""
+        return stamp, is_dated
+
+    def _to_iso(self, column: Column) -> str:
+        """Text rewritten in ISO form, or the word for the kind of number that it is, or null."""
+        text = column.sql
+        clock = f"regexp_extract(trim({text}), '{CLOCK}', ['h', 'm', 's', 'fraction', 'half', 'zone'])"
+        day = f"regexp_replace(regexp_replace(trim({text}), '{CLOCK}', ''), '[-/., ]+', '-', 'g')"
+        hour = """case lower(t.clock.half) when 'a' then t.clock.h::int % 12
+            when 'p' then t.clock.h::int % 12 + 12 else t.clock.h::int end"""
+        zone = r"regexp_replace(regexp_replace(t.clock.zone, '(?i)^(UTC|GMT|Z) ?', ''), '^(\pL)', ' \1')"
+        zone = f"if(t.clock.zone <> '' and {zone} = '', 'Z', {zone})"
+        time = f"""' ' || lpad(({hour})::text, 2, '0') || ':' || t.clock.m || ':' || lpad(t.clock.s, 2, '0')
+            || replace(t.clock.fraction, ',', '.') || {zone}"""
+        iso = f"strftime({self._day('t.day', column)}, '%Y-%m-%d') || if(t.clock.h = '', '', {time})"
+        # A list of one item lets the parts be named once, and only for the rows that need them.
+        rebuilt = f"list_transform([{{'day': {day}, 'clock': {clock}}}], lambda t: {iso})[1]"
+        return rf"""case
+            when regexp_full_match({text}, '{ISO}') then {text}
+            when regexp_full_match({text}, ' *(\d{{1,18}}|[1-8]\d{{18}}) *') then 'whole'
+            when regexp_full_match({text}, ' *\d{{1,16}}[.,]\d+ *') then 'fraction'
+            else nullif(regexp_extract({rebuilt}, '^{ISO}$'), '') end"""
+
+    def _day(self, day: str, column: Column) -> str:
+        day_first = f"try_strptime({day}, ['%d-%m-%y', '%d-%m-%Y'])"
+        month_first = f"try_strptime({day}, ['%m-%d-%y', '%m-%d-%Y'])"
+        either = (
+            f"if({day_first} <> {month_first}, {refuse(column, AMBIGUOUS)}, null), {day_first}, {month_first}"
+        )
+        ordered = {"dmy": day_first, "mdy": month_first, None: f"coalesce({either})"}[self.date_order]
+        return rf"""case
+            when regexp_matches({day}, '{EITHER_ORDER}') then {ordered}
+            when regexp_matches({day}, '^\d{{4}}-') then try_strptime({day}, '%Y-%m-%d')
+            else try_strptime(regexp_replace({day}, '^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*-', ''),
+                {literals(NAMED_DAYS)}) end"""
+
+
+def _in_zone(naive: str, zone: str) -> str:
+    if zone == "UTC":
+        return f"epoch_us({naive})"
+    return f"epoch_us(timezone({literal(zone)}, make_timestamp(epoch_us({naive}))))"
+
+
+def _is_day_number(value: str) -> str:
+    """Whether a number is a date: 20260301, or a spreadsheet's count of days."""
+    is_serial = f"{value} between 29221 and 109575 and {value} % 1 = 0"
+    return f"coalesce({value} between 1.9e7 and 2.3e7 or ({is_serial}), false)"
