@@ -1,0 +1,64 @@
+"""The tables, views and comments that a results file holds, and the statements that make it so."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import duckdb
+
+from abtransforms.schemas.history import PUBLISHED
+from abtransforms.schemas.results import DAILY_DECISIONS, DAILY_RESULTS
+from abtransforms.schemas.table import Table
+
+FORMAT_VERSION = 1
+STORAGE_VERSION = "v1.0.0"  # the newest that DuckDB 1.4 is sure to open
+READ_ONLY = "type duckdb, read_only"
+HAS_TABLE = "from information_schema.tables where table_schema = 'main' and table_name = ?"
+
+LATEST_DECISIONS = replace(
+    DAILY_DECISIONS, name="latest_decisions", comment="The decision of each experiment's newest day."
+)
+LATEST_RESULTS = replace(
+    DAILY_RESULTS, name="latest_results", comment="The results of each experiment's newest day."
+)
+VIEWS = {LATEST_DECISIONS: DAILY_DECISIONS, LATEST_RESULTS: DAILY_RESULTS}
+
+
+def complete(connection: duckdb.DuckDBPyConnection) -> None:
+    """Add whatever the file lacks: all of it when new, and else what a release added or someone dropped."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for table, column in connection.sql(
+        "select table_name, column_name from duckdb_columns() "
+        "where database_name = current_database() and schema_name = 'main'"
+    ).fetchall():
+        found[table].add(column)
+    statements = [
+        statement
+        for table in (*PUBLISHED, *VIEWS)
+        if not found[table.name] >= {column.name for column in table.columns}
+        for statement in _define(table, found[table.name])
+    ]
+    if statements:
+        connection.execute(";".join(statements))
+
+
+def _define(table: Table, found: set[str]) -> Iterator[str]:
+    missing = [f'"{column.name}" {column.type}' for column in table.columns if column.name not in found]
+    if table in VIEWS:
+        columns = ", ".join(f'daily."{column.name}"' for column in table.columns)
+        yield (
+            f"create or replace view {table.name} as select {columns} from {VIEWS[table].name} as daily "
+            "join experiments on daily.experiment = experiments.experiment "
+            "and daily.day = experiments.newest_day"
+        )
+    elif found:
+        yield from (f"alter table {table.name} add column {column}" for column in missing)
+    else:
+        yield f"create table {table.name} ({', '.join(missing)})"
+    yield f"comment on {'view' if table in VIEWS else 'table'} {table.name} is {quote(table.comment)}"
+    for column in table.columns:
+        yield f'comment on column {table.name}."{column.name}" is {quote(column.comment)}'
+
+
+def quote(text: str) -> str:
+    return str(duckdb.ConstantExpression(text))
