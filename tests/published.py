@@ -3,6 +3,7 @@
 import uuid
 from datetime import date, datetime, timedelta
 
+import duckdb
 import polars as pl
 
 from abtransforms.config import parse
@@ -27,26 +28,43 @@ def tables(
     crossed = p_best > 0.95 and not failed
     for name in names:
         rows[EXPERIMENTS].append(
-            dict(experiment=name, first_day=start, last_day=start + timedelta(13), control="control")
-            | dict(newest_day=start + timedelta(days - 1), primary_metric="click", threshold=0.95)
+            {"experiment": name, "first_day": start, "last_day": start + timedelta(13), "control": "control"}
+            | {"newest_day": start + timedelta(days - 1), "primary_metric": "click", "threshold": 0.95}
         )
         for number in range(1, days + 1):
-            key = dict(experiment=name, day=start + timedelta(number - 1))
+            key = {"experiment": name, "day": start + timedelta(number - 1)}
             rows[DAILY_DECISIONS].append(
                 key
-                | dict(decision="invalid" if failed else decision, reason="The reason.", metric="click")
-                | dict(day_number=number, planned_days=14, leader=leader, p_best=p_best, units=3000)
-                | dict(threshold_crossed=crossed, crossed_variant=leader if crossed else None)
+                | {"decision": "invalid" if failed else decision, "reason": "The reason.", "metric": "click"}
+                | {
+                    "day_number": number,
+                    "planned_days": 14,
+                    "leader": leader,
+                    "p_best": p_best,
+                    "units": 3000,
+                }
+                | {"threshold_crossed": crossed, "crossed_variant": leader if crossed else None}
             )
             rows[DAILY_CHECKS] += [
-                key | dict(check_name=name, status="fail", detail="Fix it.") for name in failed
+                key | {"check_name": name, "status": "fail", "detail": "Fix it."} for name in failed
             ]
             for variant in dict.fromkeys(("control", "b", leader)):
                 rows[DAILY_RESULTS].append(
                     key
-                    | dict(metric="click", variant=variant, role="primary", model="beta", units=1500)
-                    | dict(mean=0.12 if variant == leader else 0.1, lift=0.2, lift_low=0.01, lift_high=0.4)
-                    | dict(p_best=p_best if variant == leader else 1 - p_best)
+                    | {
+                        "metric": "click",
+                        "variant": variant,
+                        "role": "primary",
+                        "model": "beta",
+                        "units": 1500,
+                    }
+                    | {
+                        "mean": 0.12 if variant == leader else 0.1,
+                        "lift": 0.2,
+                        "lift_low": 0.01,
+                        "lift_high": 0.4,
+                    }
+                    | {"p_best": p_best if variant == leader else 1 - p_best}
                 )
     return {table: table.conform(pl.DataFrame(rows[table], schema=table.schema)) for table in rows}
 
@@ -64,6 +82,11 @@ def run(folder, frames=None, urls=(), through=None):
         row = {"run_id": uuid.uuid4().hex, "started_at": datetime(2026, 3, 1), "last_day": through}
         publish(store, config, frames or {}, row)
         return notify(store, config)
+
+
+def edit(folder, sql):
+    with duckdb.connect(folder / "results.duckdb") as connection:
+        connection.execute(sql)
 
 
 def select(folder, sql):

@@ -11,9 +11,11 @@ from abtransforms.schemas.results import DAILY_DECISIONS, DAILY_RESULTS
 from abtransforms.schemas.table import Table
 
 FORMAT_VERSION = 1
-STORAGE_VERSION = "v1.0.0"  # the newest that DuckDB 1.4 is sure to open
+
+# DuckDB 1.4 opens this storage version. Small row groups spare finished experiments from being rewritten,
+# and a draft needs no log, since a crash discards it.
+WRITABLE = "storage_version 'v1.0.0', block_size 65536, row_group_size 16384, recovery_mode no_wal_writes"
 READ_ONLY = "type duckdb, read_only"
-HAS_TABLE = "from information_schema.tables where table_schema = 'main' and table_name = ?"
 
 LATEST_DECISIONS = replace(
     DAILY_DECISIONS, name="latest_decisions", comment="The decision of each experiment's newest day."
@@ -24,22 +26,20 @@ LATEST_RESULTS = replace(
 VIEWS = {LATEST_DECISIONS: DAILY_DECISIONS, LATEST_RESULTS: DAILY_RESULTS}
 
 
-def complete(connection: duckdb.DuckDBPyConnection) -> None:
-    """Add whatever the file lacks: all of it when new, and else what a release added or someone dropped."""
+def lacking(connection: duckdb.DuckDBPyConnection) -> str:
+    """SQL that adds what a file lacks: all when it is new, else what a release added or someone dropped."""
     found: dict[str, set[str]] = defaultdict(set)
     for table, column in connection.sql(
         "select table_name, column_name from duckdb_columns() "
         "where database_name = current_database() and schema_name = 'main'"
     ).fetchall():
         found[table].add(column)
-    statements = [
+    return ";".join(
         statement
         for table in (*PUBLISHED, *VIEWS)
         if not found[table.name] >= {column.name for column in table.columns}
         for statement in _define(table, found[table.name])
-    ]
-    if statements:
-        connection.execute(";".join(statements))
+    )
 
 
 def _define(table: Table, found: set[str]) -> Iterator[str]:

@@ -65,8 +65,6 @@ class Store:
         if not self.exists:
             return table.empty()
         with self._reading() as connection:
-            if not connection.sql(layout.HAS_TABLE, params=[table.name]).fetchall():
-                return table.empty()
             frame = to_frame(connection.sql(f"from {table.name} where {where}", params=params))
         # An earlier release's file lacks the newest columns until the next publish.
         return table.conform(pl.concat([table.empty(), frame], how="diagonal_relaxed"))
@@ -74,12 +72,18 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Wait until no other run is at work on these results, and keep the others waiting."""
-        self._require_ours()  # first, so that nothing is created beside a stranger's file
+        if self._lock.is_locked:
+            yield
+            return
+        incomplete = self._inspect()  # first, so that nothing is created beside a stranger's file
         with ExitStack() as stack:
             with self._explained():
                 self._versions.folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(self._lock)
                 self._versions.prune(self._in_use)
+            if incomplete:
+                with self.publishing():
+                    pass
             yield
 
     @contextmanager
@@ -89,15 +93,13 @@ class Store:
             try:
                 database = self._versions.begin()
                 copied = versions.copy(self._versions.current, database) if self.exists else ""
-                with self._attached(database, f"storage_version '{layout.STORAGE_VERSION}'") as connection:
-                    connection.begin()
-                    layout.complete(connection)
+                with self._attached(database, layout.WRITABLE) as connection:
+                    connection.execute(f"begin; {layout.lacking(connection)}")
                     draft = Draft(connection)
                     if not copied:
                         draft.insert(FILE_FORMAT, [{"version": layout.FORMAT_VERSION}])
                     yield draft
-                    connection.commit()
-                    connection.execute("checkpoint")
+                    connection.execute("commit; checkpoint")
                 self._versions.commit(database, copied)
             finally:
                 self._versions.prune(self._in_use)
@@ -134,7 +136,7 @@ class Store:
                 connection = self._open(stack)
             else:
                 connection = stack.enter_context(self._attached(":memory:", "type duckdb"))
-                layout.complete(connection)
+                connection.execute(layout.lacking(connection))
             yield connection
 
     def _open(self, stack: ExitStack) -> duckdb.DuckDBPyConnection:
@@ -159,7 +161,8 @@ class Store:
             )
         return connection
 
-    def _require_ours(self) -> None:
+    def _inspect(self) -> bool:
+        """Refuse what is not ours, and say whether it lacks a table or column."""
         link = self._versions.link
         if link.is_symlink() and not link.exists():
             raise InputError(
@@ -168,9 +171,10 @@ class Store:
             )
         if link.is_dir():
             raise InputError(f"{link} is a folder: set `results` to the path of a file")
-        if self.exists:
-            with self._reading():
-                pass
+        if not self.exists:
+            return False
+        with self._reading() as connection:
+            return bool(layout.lacking(connection))
 
     def _in_use(self, database: Path) -> bool:
         try:

@@ -49,6 +49,7 @@ class Versions:
         replaced = [old for old in self._databases() if _same(old, self.link)]
         for old in replaced:
             _seal(old, copied)
+            shutil.copymode(old, database)
         for path in (database.parent, self.folder):
             _flush(path)
         link.replace(self.link)
@@ -91,10 +92,10 @@ def log_of(database: Path) -> Path:
 
 def fingerprint(database: Path) -> str:
     """Changes with every write to a database, and survives a copy, as its times would not."""
-    digest = hashlib.sha256(_header(database))
+    logged = 0
     with suppress(FileNotFoundError):
-        digest.update(b"%d" % log_of(database).stat().st_size)
-    return digest.hexdigest()
+        logged = log_of(database).stat().st_size
+    return f"{hashlib.sha256(_header(database)).hexdigest()} {logged}"
 
 
 def copy(database: Path, target: Path) -> str:
