@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import shutil
 from datetime import date
 from importlib.resources import files
@@ -13,7 +14,7 @@ from abtransforms.errors import InputError
 
 CONFIG = "experiments.yaml"
 RECEIPT = ".demo-checksums"  # of what demos wrote here, so that a file edited since counts as the user's
-RUN_OUTPUTS = ("results.duckdb*", ".abtransforms")
+RUN_OUTPUTS = ("results.duckdb", "results.duckdb.wal", "results.duckdb.versions", ".abtransforms")
 
 
 def write_demo(folder: Path, last_day: date) -> Path:
@@ -41,7 +42,7 @@ def _contents(last_day: date) -> dict[str, bytes]:
 def _make_room(folder: Path, contents: dict[str, bytes]) -> None:
     receipt = folder / RECEIPT
     known = receipt.read_text().split() if receipt.exists() else []
-    outputs = [path for pattern in RUN_OUTPUTS for path in folder.glob(pattern)]
+    outputs = [folder / name for name in RUN_OUTPUTS if os.path.lexists(folder / name)]
     taken = [folder / name for name in contents if (folder / name).exists()]
     foreign = [path for path in taken if _checksum(path.read_bytes()) not in known]
     if foreign := foreign or ([] if folder / CONFIG in taken else outputs):

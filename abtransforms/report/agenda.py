@@ -1,0 +1,31 @@
+"""The index's order: what needs someone today comes first."""
+
+from datetime import date, timedelta
+
+from abtransforms.report.view import ExperimentView
+
+CALLS_FOR_ACTION = ("invalid", "ship", "keep_control", "inconclusive")
+URGENCY = (*CALLS_FOR_ACTION, "keep_running", "too_early")
+STAYS_NEWS = timedelta(7)
+
+
+def agenda(experiments: list[ExperimentView]) -> dict[str, list[ExperimentView]]:
+    """The experiments in three groups: `action`, `running` and `past`."""
+    today = max((experiment.day for experiment in experiments), default=date.min)
+    groups: dict[str, list[ExperimentView]] = {"action": [], "running": [], "past": []}
+    for experiment in sorted(experiments, key=_urgency):
+        groups[_group(experiment, today)].append(experiment)
+    groups["past"].sort(key=lambda experiment: experiment.day, reverse=True)
+    return groups
+
+
+def _group(experiment: ExperimentView, today: date) -> str:
+    # One that stops short of both today and its last day was taken out of the configuration.
+    if experiment.day not in (today, experiment.last_day) or today - experiment.day > STAYS_NEWS:
+        return "past"
+    return "action" if experiment.decision in CALLS_FOR_ACTION else "running"
+
+
+def _urgency(experiment: ExperimentView) -> tuple[int, bool, bool]:
+    healthy = not experiment.checks_that("warn")
+    return URGENCY.index(experiment.decision), healthy, not experiment.verdict["threshold_crossed"]

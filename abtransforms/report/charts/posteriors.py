@@ -1,0 +1,99 @@
+"""Charts of densities: today's, earlier days', and those of the differences from the control."""
+
+import numpy as np
+import polars as pl
+
+from abtransforms.inference.posteriors import distribution_of
+from abtransforms.report.charts.figure import Spec, line, rule, tint
+from abtransforms.report.curves import Curve, densities, difference
+from abtransforms.report.view import ExperimentView, is_rate
+
+HEIGHT = 500  # densities are drawn in whole steps up to this, which is finer than a pixel and short in JSON
+
+
+def posteriors(experiment: ExperimentView) -> Spec | None:
+    rows = _estimates(experiment, experiment.history.tail(len(experiment.variants)))
+    return _stacked(experiment, rows) if rows.height else None
+
+
+def tightening(experiment: ExperimentView) -> Spec | None:
+    """Today's posteriors below those of a half, a quarter and an eighth of the way here."""
+    rows = _estimates(experiment, experiment.history)
+    days = rows["day"].unique().sort()
+    if len(days) < 2:
+        return None
+    days = days.gather(sorted({(len(days) - 1) // part for part in (8, 4, 2, 1)}))
+    figure = _stacked(experiment, rows.filter(pl.col("day").is_in(days.to_list())))
+    for row, day in enumerate(days, 1):
+        label = f"Day {(day - experiment.days[0]).days + 1}"
+        figure["layout"][f"yaxis{row}"] |= {"tickvals": [HEIGHT / 4], "ticktext": [label]}
+    return figure
+
+
+def differences(experiment: ExperimentView) -> Spec | None:
+    """A row for each challenger, with the side on which it beats the control shaded."""
+    rows = _estimates(experiment, experiment.history.tail(len(experiment.variants)))
+    variants = rows["variant"].to_list()
+    challengers = [variant for variant in experiment.colours if variant in variants][1:]
+    if experiment.control not in variants or not challengers:
+        return None
+    posterior = distribution_of(rows)
+    control = posterior[variants.index(experiment.control)]
+    direction = 1 if experiment.primary[0]["goal"] == "maximize" else -1
+    traces = []
+    for row, variant in enumerate(challengers, 1):
+        colour = experiment.colours[variant]
+        curve = difference(posterior[variants.index(variant)], control)
+        peak, winning = curve.density.max(), direction * curve.values >= 0
+        outline = line(variant, colour) | {"yaxis": f"y{row}"}
+        traces.append(outline | _points(experiment, curve, peak))
+        if winning.sum() > 1:
+            side = Curve(curve.values[winning], curve.density[winning])
+            traces.append(outline | _points(experiment, side, peak) | _filled(colour, 0.35))
+    unit = ", in percentage points" if is_rate(experiment.primary[0]) else ""
+    layout = {"xaxis": {"title": {"text": f"Difference from the control{unit}"}}, "shapes": [rule("x", 0)]}
+    return _figure(traces, layout, len(challengers))
+
+
+def _estimates(experiment: ExperimentView, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(rows["mean_low"].is_not_null() & rows["variant"].is_in(list(experiment.colours)))
+
+
+def _stacked(experiment: ExperimentView, rows: pl.DataFrame) -> Spec:
+    """A row of densities for each day in `rows`, all to one scale."""
+    curves, days = densities(distribution_of(rows)), sorted(set(rows["day"]))
+    peak = max(curve.density.max() for curve in curves)
+    traces = [
+        line(variant, experiment.colours[variant])
+        | _points(experiment, curve, peak)
+        | _filled(experiment.colours[variant], 0.14)
+        | {"yaxis": f"y{days.index(day) + 1}"}
+        for variant, day, curve in zip(rows["variant"], rows["day"], curves, strict=True)
+    ]
+    return _figure(
+        traces, {"xaxis": {"ticksuffix": "%" if is_rate(experiment.primary[0]) else ""}}, len(days)
+    )
+
+
+def _points(experiment: ExperimentView, curve: Curve, peak: float) -> Spec:
+    first, second = curve.values[:2] * (100 if is_rate(experiment.primary[0]) else 1)
+    heights = np.nan_to_num(curve.density / peak * HEIGHT).round().astype(int)
+    return {"x0": float(first), "dx": float(f"{second - first:.6g}"), "y": heights.tolist()}
+
+
+def _filled(colour: str, opacity: float) -> Spec:
+    return {"fill": "tozeroy", "fillcolor": tint(colour, opacity)}
+
+
+def _figure(traces: list[Spec], layout: Spec, rows: int) -> Spec:
+    """Stacks the axes y1 to y`rows` from the top down, over one x axis."""
+    layout["xaxis"] |= {"anchor": f"y{rows}", "nticks": 7, "exponentformat": "none"}
+    for row in range(1, rows + 1):
+        domain = [round(1 - row / rows, 3), round(1 - (row - 1) / rows, 3)]
+        layout[f"yaxis{row}"] = {
+            "domain": domain,
+            "range": [0, HEIGHT * 1.06],
+            "tickvals": [],
+            "showgrid": False,
+        }
+    return {"data": traces, "layout": layout}

@@ -1,0 +1,95 @@
+"""From the published tables to one view of each experiment."""
+
+import json
+
+import polars as pl
+
+from abtransforms.inference.posteriors import STATISTICS
+from abtransforms.report.view import ExperimentView, Row
+from abtransforms.schemas.history import ALERTS, EXPERIMENTS
+from abtransforms.schemas.results import (
+    DAILY_CHECKS,
+    DAILY_DECISIONS,
+    DAILY_RESULTS,
+    DAILY_TRAFFIC,
+    SEGMENT_RESULTS,
+)
+from abtransforms.store import Store
+
+NEWEST = "(experiment, day) in (select experiment, newest_day from experiments)"
+PRIMARY = "role = 'primary'"
+RUN_COUNT = "select count(*) from runs"
+
+
+def read_experiments(store: Store) -> list[ExperimentView]:
+    """Every experiment that has a published day, in the order of their names."""
+    while True:  # again if a run published meanwhile, so that no page mixes two runs
+        runs = store.query(RUN_COUNT)
+        experiments = _read(store)
+        if store.query(RUN_COUNT) == runs:
+            return experiments
+
+
+def _read(store: Store) -> list[ExperimentView]:
+    decisions = _rows(store.read(DAILY_DECISIONS, where=NEWEST))
+    invalid = store.read(DAILY_DECISIONS, where="decision = 'invalid'").select(
+        "experiment", "day", "decision"
+    )
+    history = _frames(_sound(store.read(DAILY_RESULTS, where=PRIMARY), invalid))
+    results = _rows(_sound(store.read(DAILY_RESULTS, where=NEWEST), invalid))
+    segments = _rows(_sound(store.read(SEGMENT_RESULTS, where=f"{PRIMARY} and {NEWEST}"), invalid))
+    traffic = _frames(_with_plan(store.read(DAILY_TRAFFIC)))
+    checks = _rows(store.read(DAILY_CHECKS, where=NEWEST))
+    alerts = _rows(store.read(ALERTS).sort("day", "kind"))
+    return [
+        ExperimentView(
+            name=name,
+            settings=json.loads(definition["settings"]),
+            control=definition["control"],
+            threshold=definition["threshold"],
+            last_day=definition["last_day"],
+            verdict=decisions[name][0],
+            results=results[name],
+            history=history[name],
+            traffic=traffic[name],
+            segments=segments.get(name, []),
+            checks=checks.get(name, []),
+            alerts=alerts.get(name, []),
+        )
+        for name, (definition,) in sorted(_rows(store.read(EXPERIMENTS)).items())
+        if all(name in table for table in (decisions, results, history, traffic))
+    ]
+
+
+def _sound(results: pl.DataFrame, invalid: pl.DataFrame) -> pl.DataFrame:
+    """`results` without the estimates that would mislead: an invalid day's, and those of a prior alone."""
+    comparison = [name for name in ("experiment", "metric", "segment", "level", "day") if name in results]
+    seen = pl.col("units") > 0
+    compared = seen & (seen.sum().over(comparison) > 1)
+    return (
+        results.join(invalid, on=["experiment", "day"], how="left")
+        .with_columns(pl.when(compared & pl.col("decision").is_null()).then(pl.col(STATISTICS)))
+        .sort(*comparison, "variant")
+    )
+
+
+def _with_plan(traffic: pl.DataFrame) -> pl.DataFrame:
+    entered = pl.col("new_units").sum().over("experiment", "day")
+    return (
+        traffic.sort("experiment", "day")
+        .with_columns(entered=entered, share=pl.when(entered > 0).then(pl.col("new_units") / entered))
+        .with_columns(
+            planned_units=(pl.col("entered") * pl.col("planned_share"))
+            .fill_null(0)
+            .cum_sum()
+            .over("experiment", "variant")
+        )
+    )
+
+
+def _rows(frame: pl.DataFrame) -> dict[str, list[Row]]:
+    return dict(frame.rows_by_key("experiment", named=True))
+
+
+def _frames(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    return {name: part for (name,), part in frame.partition_by("experiment", as_dict=True).items()}

@@ -1,0 +1,134 @@
+"""What the pages know about one experiment."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+Row = dict[str, Any]
+
+# Okabe and Ito's palette, which readers with any kind of colour blindness can tell apart.
+CHALLENGER_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
+CONTROL_COLOUR = "#6b7480"
+
+
+@dataclass(frozen=True)
+class ExperimentView:
+    name: str
+    settings: Row
+    control: str
+    threshold: float
+    last_day: date | None
+    verdict: Row  # the newest row of daily_decisions
+    results: list[Row]  # every metric on the newest day
+    history: pl.DataFrame  # the primary metric on every day
+    traffic: pl.DataFrame
+    segments: list[Row]  # the primary metric on the newest day
+    checks: list[Row]
+    alerts: list[Row]
+
+    @property
+    def day(self) -> date:
+        return self.days[-1]
+
+    @cached_property
+    def days(self) -> list[date]:
+        return self.history["day"].unique().sort().to_list()
+
+    @property
+    def decision(self) -> str:
+        return str(self.verdict["decision"])
+
+    @cached_property
+    def allocations(self) -> list[tuple[date, dict[str, float]]]:
+        """Each change of the split that has taken effect, with the variants' shares."""
+        return [
+            (
+                start,
+                {name: weight / sum(step["variants"].values()) for name, weight in step["variants"].items()},
+            )
+            for step in self.settings["allocations"]
+            if (start := date.fromisoformat(step["from"])) <= self.day
+        ]
+
+    @cached_property
+    def variants(self) -> list[str]:
+        """The control, then the others as they were declared."""
+        splits = [self.settings, *self.settings["allocations"]]
+        return list(dict.fromkeys([self.control, *(name for split in splits for name in split["variants"])]))
+
+    @cached_property
+    def metrics(self) -> dict[str, list[Row]]:
+        """Each metric's newest rows, in the order of `variants`. The primary metric comes first."""
+        rows = {(row["metric"], row["variant"]): row for row in self.results}
+        names = [self.settings["primary"], *self.settings["guardrails"], *self.settings["secondary"]]
+        return {metric: [rows[metric, variant] for variant in self.variants] for metric in names}
+
+    @property
+    def primary(self) -> list[Row]:
+        return self.metrics[self.settings["primary"]]
+
+    @cached_property
+    def challengers(self) -> list[Row]:
+        """Their primary rows: the leader's first, then by their chance to beat the control."""
+        leader = self.verdict["leader"]
+        return sorted(
+            self.primary[1:], key=lambda row: (row["variant"] != leader, -(row["p_beats_control"] or 0))
+        )
+
+    @cached_property
+    def leader(self) -> Row | None:
+        named = (row for row in self.primary if row["variant"] == self.verdict["leader"])
+        return next((row for row in named if row["p_best"] is not None), None)
+
+    @cached_property
+    def p_best_change(self) -> float | None:
+        """How far today's leader has moved since the day before, whoever led then."""
+        if not self.leader or len(self.days) < 2:
+            return None
+        before, now = self.daily[self.leader["variant"]]["p_best"].tail(2)
+        return None if before is None else float(now - before)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        """The variants that charts draw: the control, and as many of the best as there are colours."""
+        best = {row["variant"] for row in self.challengers[: len(CHALLENGER_COLOURS)]}
+        charted = [variant for variant in self.variants if variant in best]
+        return {self.control: CONTROL_COLOUR} | dict(zip(charted, CHALLENGER_COLOURS, strict=False))
+
+    @cached_property
+    def daily(self) -> dict[str, pl.DataFrame]:
+        return _by_variant(self.history)
+
+    @cached_property
+    def daily_traffic(self) -> dict[str, pl.DataFrame]:
+        return _by_variant(self.traffic)
+
+    @cached_property
+    def split(self) -> list[Row]:
+        """Each variant's units so far, and how many the plan would have given it."""
+        return [self.daily_traffic[variant].row(-1, named=True) for variant in self.variants]
+
+    @cached_property
+    def levels(self) -> dict[str, dict[str, list[Row]]]:
+        """The charted variants' rows by segment and level, the largest level first."""
+        order = list(self.colours)
+        rows = [row for row in self.segments if row["variant"] in order]
+        segments: dict[str, dict[str, list[Row]]] = {}
+        for row in sorted(rows, key=lambda row: (order.index(row["variant"]), -row["units"])):
+            segments.setdefault(row["segment"], {}).setdefault(row["level"], []).append(row)
+        return dict(sorted(segments.items()))
+
+    def checks_that(self, status: str) -> list[Row]:
+        return [check for check in self.checks if check["status"] == status]
+
+
+def is_rate(row: Row) -> bool:
+    """Whether a metric's mean is a share of units, and so reads best as a percentage."""
+    return row["prior_alpha"] is not None
+
+
+def _by_variant(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    return {variant: part for (variant,), part in frame.partition_by("variant", as_dict=True).items()}
