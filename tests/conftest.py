@@ -19,3 +19,10 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def warehouse(tmp_path):
+    from tests.logs import Warehouse
+
+    return Warehouse(tmp_path)

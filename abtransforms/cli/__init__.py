@@ -1,0 +1,38 @@
+"""The `abtransforms` command. Each command imports what it needs when it runs, so that all start quickly."""
+
+from typing import Any
+
+import click
+
+from abtransforms.cli.check import check
+from abtransforms.cli.compare import compare
+from abtransforms.cli.demo import demo
+from abtransforms.cli.reading import query, report, status
+from abtransforms.cli.run import run
+from abtransforms.errors import AbtransformsError, InputError
+from abtransforms.version import __version__
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (AbtransformsError, OSError) as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = 2 if isinstance(error, InputError) else 1
+            raise failure from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, check, run, status, query, report, compare],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="abtransforms")
+def main() -> None:
+    """Turn raw exposure and metric events into exact Bayesian A/B decisions.
+
+    Try `abtransforms demo`, then `abtransforms init` on your own data.
+    """

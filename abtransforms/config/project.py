@@ -12,9 +12,11 @@ from pydantic import Field, PrivateAttr, SecretStr, model_validator
 
 from abtransforms.config.base import Model, Name, TimeZone, label, require_distinct, require_known
 from abtransforms.config.destinations import Alerts
+from abtransforms.config.document import DEFAULT_RESULTS
 from abtransforms.config.experiment import Experiment, Rules
 from abtransforms.config.metrics import AnyMetric, Term
 from abtransforms.config.source import Source
+from abtransforms.hashing import digest
 
 MAX_EXPERIMENTS = 10_000
 MAX_METRICS = 1_000
@@ -22,7 +24,7 @@ MAX_METRICS = 1_000
 
 class Project(Model):
     timezone: TimeZone = "UTC"
-    results: str = "results.duckdb"
+    results: str = DEFAULT_RESULTS
     warehouse: SecretStr | None = None
     publish_to: SecretStr | None = None
     sources: dict[Name, Source]
@@ -54,6 +56,17 @@ class Project(Model):
         for name, experiment in self.experiments.items():
             with _at(f"experiments.{name}"):
                 self._check_experiment(experiment)
+        return self
+
+    @model_validator(mode="after")
+    def _excuse_weights_from_ids(self) -> Self:
+        """A source of served weights has no units, so its variants stand in for them."""
+        for name in {
+            e.adaptive.source for e in self.experiments.values() if e.adaptive and e.adaptive.source
+        }:
+            source = self.sources[name]
+            columns = {"unit_id": source.column("variant")} | source.columns
+            self.sources[name] = source.model_copy(update={"columns": columns})
         return self
 
     def _check_experiment(self, experiment: Experiment) -> None:
@@ -94,6 +107,10 @@ class Project(Model):
         """How long after exposure a unit joins a metric: until its windows have closed."""
         return max(term.closes or timedelta(0) for term in self.terms[metric])
 
+    def wait_micros(self, metric: str) -> int:
+        """From exposure to the last microsecond of a metric's windows, on whose day a unit joins it."""
+        return max(self.wait(metric) // timedelta.resolution - 1, 0)
+
     def midnight(self, day: date) -> datetime:
         """The instant, in UTC, at which a day begins."""
         return datetime.combine(day, time(), self.zone).astimezone(UTC)
@@ -109,6 +126,29 @@ class Project(Model):
     def newest_day(self, name: str, through: date) -> date:
         """The last day that an experiment has rows for, in a run that goes up to `through`."""
         return min(self.last_day(name) or through, through)
+
+    def source_hash(self, name: str) -> str:
+        return digest(self.sources[name].model_dump_json(exclude_defaults=True))
+
+    def definition_hashes(self) -> dict[str, str]:
+        """For each experiment, a hash of everything in the configuration that its results depend on."""
+        sources = {name: self.source_hash(name) for name in self.sources}
+        metrics = {
+            name: digest(
+                name, metric.model_dump(exclude_defaults=True), type(metric).__name__, self.terms[name]
+            )
+            for name, metric in self.metrics.items()
+        }
+        return {
+            name: digest(
+                name,
+                self.timezone,
+                experiment.model_dump_json(exclude_defaults=True),
+                [metrics[metric] for metric in experiment.roles],
+                [sources[source] for source in self.sources_of(name)],
+            )
+            for name, experiment in self.experiments.items()
+        }
 
     def only(self, names: Iterable[str]) -> Self:
         """The same project with some of its experiments."""

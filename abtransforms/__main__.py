@@ -1,0 +1,3 @@
+from abtransforms.cli import main
+
+main()

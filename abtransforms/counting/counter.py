@@ -1,0 +1,146 @@
+"""The statements of sql/ in the order in which they build on each other."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from abtransforms.counting.census import files_since
+from abtransforms.counting.clock import start_of
+from abtransforms.counting.engine import Engine
+from abtransforms.counting.needs import terms_in_use
+from abtransforms.counting.plan import Plan
+from abtransforms.counting.statements import ref, render, union, values
+from abtransforms.schemas.changes import Changes
+from abtransforms.sources.feed import Feed
+
+LARGE_VALUE = 32_768
+
+
+class Counter:
+    def __init__(self, engine: Engine, plan: Plan, census: Mapping[str, pl.DataFrame]) -> None:
+        self.engine, self.plan, self.census = engine, plan, census
+        for name, select in plan.lookups().items():
+            engine.define(name, select, stored=True)
+
+    @cached_property
+    def context(self) -> dict[str, Any]:
+        """What the templates may ask. A feature that no experiment uses leaves no trace in the SQL."""
+        plan, project = self.plan, self.plan.project
+        census, experiments = pl.concat(self.census.values()), project.experiments.values()
+        has_large_values = (census["largest_value"] >= LARGE_VALUE).any()
+        return {
+            "since": plan.since,
+            "through": plan.through,
+            "since_at": start_of(project, plan.since),
+            "cutoff_at": start_of(project, plan.through + 1),
+            "utc_offsets": plan.utc_offsets,
+            "resumes": plan.since > plan.floor,
+            "slots": plan.slots,
+            "cell": ", ".join(
+                ["experiment", "variant", "period", *(f"segment_{slot}" for slot in plan.slots)]
+            ),
+            "terms": plan.term_names,
+            "waits": sorted({0, *plan.waits.values()}),
+            "longest_wait": max(plan.waits.values()) + 1,
+            "looks_back": any(term.opens.days < 0 for term in terms_in_use(project)),
+            "activates": any(experiment.activation for experiment in experiments),
+            "excludes": any(experiment.exclude_days for experiment in experiments),
+            "has_dates": census["has_dates"].any(),
+            "has_large_values": has_large_values,
+            "parts": ["", "_large"] if has_large_values else [""],
+        }
+
+    def define(self, name: str, *, stored: bool = False) -> None:
+        self.engine.define(name, render(name, self.context), stored=stored)
+
+    def read(self, feeds: Mapping[str, Feed]) -> None:
+        """Define `sightings` and `matches`: all that the count needs of the sources' rows from `since` on."""
+        plan, sightings, matches = self.plan, [], []
+        for name, needs in plan.needs.items():
+            feed = f"feed_{plan.source_ids[name]}"
+            context = self.context | {"source": plan.source_ids[name], "needs": needs, "feed": feed}
+            # The first copy of an event may lie in any file.
+            files = (
+                None
+                if "event_id" in needs.roles
+                else files_since(self.census[name], plan.since, plan.through)
+            )
+            self.engine.define_feed(feed, feeds[name], files)
+            if "variant" in needs.roles:
+                sightings.append(render("sightings", context))
+            if "event_id" in needs.roles:
+                self.engine.define(f"distinct_{feed}", render("distinct_events", context))
+                context["feed"] = f"distinct_{feed}"
+            if any(stream.source == name for stream in plan.stream_ids):
+                matches.append(render("matches", context | {"event_names": plan.event_names(name)}))
+        self.engine.define("sightings", union(sightings), stored=True)
+        self.engine.define("matches", union(matches), stored=self.context["looks_back"])
+
+    def key_by_id(self) -> None:
+        """Define `exposures` and `events` for an engine that keeps nothing between runs, and so needs no keys."""
+        for name, rows in (("exposures", "sightings"), ("events", "matches")):
+            self.engine.define(name, f"select *, unit_id as unit_key from {ref(rows)}")
+
+    def follow_units(self) -> None:
+        """From `exposures` and `events` to `enrolments`, `tallies` and `offsets`."""
+        if self.context["resumes"]:
+            self.engine.define("days", self.plan.merged_days(), stored=True)
+        self.define("entries", stored=True)
+        self.define("crossings", stored=True)
+        self.define("exposed")
+        if self.context["activates"]:
+            self.define("activations", stored=True)
+        self.define("enrolments", stored=True)
+        self.engine.forget("entries")
+        self.define("amounts")
+        self.define("offsets", stored=True)
+        self.define("tallies", stored=True)
+
+    def changes(self) -> Changes:
+        self.engine.define("uses", self.plan.uses(self.plan.pairs), stored=True)
+        self.define("states")
+        return Changes(self._fetch("unit_changes"), self._fetch("value_changes"))
+
+    def snapshots(self, wanted: pl.DataFrame) -> pl.DataFrame:
+        """Count outright each `experiment`, `metric` and `day` of `wanted`."""
+        plan = self.plan
+        days = wanted.select("experiment", "metric", pl.col("day").cast(pl.Int32)).rows()
+        pairs = {(name, metric): plan.pairs[name, metric] for name, metric, _ in days}
+        rows = [
+            (plan.experiment_ids[name], plan.series_ids[pairs[name, metric]], day)
+            for name, metric, day in days
+        ]
+        self.engine.define("wanted", values(dict.fromkeys(["experiment", "series", "day"], "integer"), rows))
+        self.engine.define("uses", plan.uses(pairs), stored=True)
+        self.define("states")
+        self.define("day_values", stored=True)
+        self.define("percentiles", stored=True)
+        return self._fetch("snapshots")
+
+    def _fetch(self, statement: str) -> pl.DataFrame:
+        """A statement's rows, with names and dates in place of the plan's numbers."""
+        plan = self.plan
+        variants = [
+            (plan.experiment_ids[name], index, name, variant)
+            for name, experiment in plan.project.experiments.items()
+            for index, variant in enumerate(experiment.variant_names)
+        ]
+        names = pl.DataFrame(
+            variants, schema=["experiment_id", "variant_id", "experiment", "variant"], orient="row"
+        )
+        rows = (
+            self.engine.fetch(render(statement, self.context))
+            .with_columns(
+                pl.col("experiment", "variant", "period").cast(pl.Int64),
+                pl.col("^(day|entered_on)$").cast(pl.Int32).cast(pl.Date),
+            )
+            .rename({"experiment": "experiment_id", "variant": "variant_id"})
+            .join(names, on=["experiment_id", "variant_id"])
+            .drop("experiment_id", "variant_id")
+        )
+        if "series" not in rows.columns:
+            return rows
+        metrics = pl.Series([metric for metric, _ in plan.series_ids])
+        return rows.with_columns(metric=metrics.gather(rows["series"])).drop("series")

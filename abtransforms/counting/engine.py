@@ -1,0 +1,29 @@
+"""What counting asks of a database."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Protocol
+
+from abtransforms.sources.feed import Feed, Needs
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Engine(Protocol):
+    """Statements arrive in DuckDB's dialect, and call the relations defined before them by `ref(name)`."""
+
+    def feed(self, source: str, needs: Needs) -> Feed: ...
+
+    def reading(self, source: str) -> AbstractContextManager[object]:
+        """A block whose failures are reported as that source's."""
+
+    def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None: ...
+
+    def define(self, name: str, select: str, *, stored: bool = False) -> None:
+        """Name a query, or give the name a new one. `stored` asks for it to be computed only once."""
+
+    def forget(self, *names: str) -> None:
+        """Say that stored relations will not be read again."""
+
+    def fetch(self, select: str) -> "pl.DataFrame": ...

@@ -1,0 +1,69 @@
+"""What one run leaves for the next."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import polars as pl
+
+from abtransforms.counting.cache import Cache
+from abtransforms.counting.needs import Stream
+from abtransforms.counting.unit_log import Part
+from abtransforms.schemas.changes import Changes
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass
+class Memory:
+    through: int = -1
+    definition_ids: dict[str, int] = field(default_factory=dict)  # by each experiment's definition hash
+    stream_ids: dict[Stream, int] = field(default_factory=dict)
+    next_id: int = 0
+    census: dict[str, pl.DataFrame] = field(default_factory=dict)
+    census_hashes: dict[str, str] = field(default_factory=dict)  # of what each census was asked
+    changes: Changes | None = None
+    parts: list[Part] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, cache: Cache, layout: str) -> "Memory":
+        state = cache.load(layout)
+        if state is None:
+            return cls()
+
+        def read(name: str) -> pl.DataFrame:
+            return pl.read_parquet((cache.folder / name).read_bytes())
+
+        return cls(
+            **state
+            | {
+                "stream_ids": {Stream(*stream): id_ for stream, id_ in state["stream_ids"]},
+                "census": {source: read(name) for source, name in state["census"].items()},
+                "changes": Changes(*map(read, state["changes"])),
+                "parts": [Part(*part) for part in state["parts"]],
+            }
+        )
+
+    def save(self, cache: Cache, layout: str) -> None:
+        files = [*self.keys, *(name for part in self.parts for name in (part.exposures, part.events))]
+
+        def write(frame: pl.DataFrame) -> str:
+            files.append(cache.new_file())
+            frame.write_parquet(cache.folder / files[-1], compression="lz4", statistics=False)
+            return files[-1]
+
+        state = vars(self) | {
+            "stream_ids": list(self.stream_ids.items()),
+            "census": {source: write(frame) for source, frame in self.census.items()},
+            "changes": [write(frame) for frame in self.changes or () if frame is not None],
+        }
+        cache.commit(layout, state, files)
+
+    def renumber(self, keys: Iterable[Key], known: Mapping[Key, int]) -> dict[Key, int]:
+        """An id for each key: the one that its cached rows carry, or one never used."""
+        ids = {}
+        for key in keys:
+            ids[key] = known.get(key, self.next_id)
+            self.next_id += key not in known
+        return ids

@@ -1,0 +1,52 @@
+"""The templates in sql/, rendered into DuckDB's dialect."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from abtransforms.counting.clock import DAY_LENGTH, NEVER
+from abtransforms.sources import quoting
+
+Value = str | int | float | bool | None
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the folder inside the package, and a checkout beside it.
+_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql"
+
+
+def ref(name: str) -> str:
+    """A working relation's name, which must not hide a table that the user's `query` reads."""
+    return f"abt_{name}"
+
+
+def literal(value: Value) -> str:
+    if isinstance(value, str):
+        return quoting.literal(value)
+    return "null" if value is None else repr(value)
+
+
+def render(name: str, context: Mapping[str, Any]) -> str:
+    return _template(name).render(context)
+
+
+def union(selects: Iterable[str]) -> str:
+    return "\nunion all\n".join(f"select * from ({select}) as part" for select in selects)
+
+
+def values(columns: Mapping[str, str], rows: Sequence[Sequence[Value]]) -> str:
+    """A select of constant rows, given each column's name and type."""
+    casts = ", ".join(f"cast({name} as {type_}) as {name}" for name, type_ in columns.items())
+    listed = ", ".join(f"({', '.join(map(literal, row))})" for row in rows or [[None] * len(columns)])
+    return f"select {casts} from (values {listed}) as listed ({', '.join(columns)}) where {bool(rows)}"
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
+    environment.globals.update(ref=ref, literal=literal, never=NEVER, day_length=DAY_LENGTH, value_limit=1e50)
+    return environment.from_string(
+        (_FOLDER / "macros.jinja").read_text() + (_FOLDER / f"{name}.sql").read_text()
+    )

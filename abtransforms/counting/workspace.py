@@ -1,0 +1,41 @@
+"""The embedded DuckDB as an engine, which can also save its relations to files and read them back."""
+
+import glob
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from abtransforms.counting.statements import literal, ref
+from abtransforms.sources.embedded import Embedded
+from abtransforms.sources.feed import Feed
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Workspace(Embedded):
+    def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None:
+        self.define(name, feed.sql(files))
+
+    def define(self, name: str, select: str, *, stored: bool = False) -> None:
+        self.connection.sql(f"create or replace temp {'table' if stored else 'view'} {ref(name)} as {select}")
+
+    def forget(self, *names: str) -> None:
+        for name in names:
+            self.connection.sql(f"drop table if exists {ref(name)}")
+
+    def fetch(self, select: str) -> "pl.DataFrame":
+        from abtransforms.schemas.arrow import to_frame  # an idle run does without Polars
+
+        return to_frame(self.connection.sql(select))
+
+    def save(self, select: str, path: Path) -> None:
+        # Keys and stamps hardly compress, and trying costs more than the bytes do.
+        options = "format parquet, compression uncompressed, write_bloom_filter false"
+        self.connection.sql(f"copy ({select}) to {literal(str(path))} ({options})")
+
+
+def saved(paths: Iterable[Path]) -> str:
+    """The select of files that `Workspace.save` wrote."""
+    listed = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    return f"select * from read_parquet([{listed}], hive_partitioning = false)"

@@ -1,0 +1,14 @@
+-- One row per unit whose values can change on the days being counted: it has new rows, or a window still open.
+select unit_key from {{ ref("new_exposures") }}
+union
+select unit_key from {{ ref("new_events") }}
+union
+select unit_key from {{ ref("old_exposures") }}
+where stamp > {{ since_at - longest_wait }}
+{% if activates %}
+    union
+    select unit_key from {{ ref("old_events") }}
+    where
+        stamp > {{ since_at - longest_wait - day_length }}
+        and stream in (select stretches.activation_stream from {{ ref("stretches") }} as stretches)
+{% endif %}
