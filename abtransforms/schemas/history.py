@@ -1,6 +1,8 @@
 """The published tables that remember: what was defined, read, reported and sent."""
 
-from abtransforms.schemas.results import COMPUTED, DAILY_DECISIONS
+from dataclasses import replace
+
+from abtransforms.schemas.results import COMPUTED, DAILY_DECISIONS, DAILY_RESULTS
 from abtransforms.schemas.table import DAY, EXPERIMENT, SOURCE, VARIANT, Column, Table
 
 RUN_ID = Column("run_id", "text", "The run that wrote this row.")
@@ -46,7 +48,7 @@ RUNS = Table(
     (
         Column("started_at", "timestamp", "When the run began, in UTC."),
         Column("finished_at", "timestamp", "When it published, in UTC."),
-        Column("last_day", "date", "The newest day that it published."),
+        Column("last_day", "date", "The day that it ran up to."),
         Column("version", "text", "The version of abtransforms."),
         Column("duckdb_version", "text", "The version of DuckDB."),
         Column("definitions_hash", "text", "A hash of the definitions of all experiments."),
@@ -95,6 +97,14 @@ FILE_FORMAT = Table(
     (Column("version", "bigint", "The version of the file's format."),),
     (),
 )
+
+LATEST_DECISIONS = replace(
+    DAILY_DECISIONS, name="latest_decisions", comment="The decision of each experiment's newest day."
+)
+LATEST_RESULTS = replace(
+    DAILY_RESULTS, name="latest_results", comment="The results of each experiment's newest day."
+)
+VIEWS = {LATEST_DECISIONS: DAILY_DECISIONS, LATEST_RESULTS: DAILY_RESULTS}
 
 PUBLISHED = (
     *COMPUTED,

@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import duckdb
 
-from abtransforms.schemas.history import PUBLISHED
-from abtransforms.schemas.results import DAILY_DECISIONS, DAILY_RESULTS
+from abtransforms.schemas.history import PUBLISHED, VIEWS
 from abtransforms.schemas.table import Table
 
 FORMAT_VERSION = 1
@@ -16,14 +14,6 @@ FORMAT_VERSION = 1
 # and a draft needs no log, since a crash discards it.
 WRITABLE = "storage_version 'v1.0.0', block_size 65536, row_group_size 16384, recovery_mode no_wal_writes"
 READ_ONLY = "type duckdb, read_only"
-
-LATEST_DECISIONS = replace(
-    DAILY_DECISIONS, name="latest_decisions", comment="The decision of each experiment's newest day."
-)
-LATEST_RESULTS = replace(
-    DAILY_RESULTS, name="latest_results", comment="The results of each experiment's newest day."
-)
-VIEWS = {LATEST_DECISIONS: DAILY_DECISIONS, LATEST_RESULTS: DAILY_RESULTS}
 
 
 def lacking(connection: duckdb.DuckDBPyConnection) -> str:
