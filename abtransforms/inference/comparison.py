@@ -12,7 +12,7 @@ from abtransforms.config.base import require_known
 from abtransforms.config.metrics import TYPES, EventMetric, Metric
 from abtransforms.errors import InputError
 from abtransforms.inference.given_totals import checked_totals, find_controls, require_columns
-from abtransforms.inference.posteriors import nullable, with_posteriors
+from abtransforms.inference.posteriors import with_posteriors, with_series
 from abtransforms.stats.sampling import sampled
 
 MAX_DRAWS = 10_000_000
@@ -47,13 +47,18 @@ def compare(
     _check_method(method, draws, seed)
     require_columns(frame, keys, type)
     totals = checked_totals(frame, keys, type)
-    added = [pl.Series("is_control", find_controls(frame, keys, control)), nullable("mean", totals.mean)]
+    added = [
+        pl.Series("is_control", find_controls(frame, keys, control)),
+        pl.Series("mean", totals.mean, nan_to_null=True),
+    ]
     if "variance" not in frame:
         of_flags = (
             totals.mean * (totals.units - totals.total) / np.where(totals.units > 1, totals.units - 1, np.nan)
         )
-        added.append(nullable("variance", of_flags if type == "conversion" else totals.variance))
-    frame = frame.drop("is_control", "mean", strict=False).hstack(added)
+        added.append(
+            pl.Series("variance", of_flags if type == "conversion" else totals.variance, nan_to_null=True)
+        )
+    frame = with_series(frame, added)
     if method == "exact":
         return with_posteriors(frame, metric, by=keys)
     return with_posteriors(

@@ -81,7 +81,7 @@ def find_controls(frame: pl.DataFrame, by: Sequence[str], control: str | int | N
         wanted = label(str(control))
         is_control, fix = np.array([name == wanted for name in labels]), f"one variant named '{control}'"
     elif frame.schema.get("is_control") == pl.Boolean:
-        is_control, fix = frame["is_control"].fill_null(False).to_numpy(), "is_control on exactly one row"
+        is_control, fix = frame["is_control"].to_numpy().astype(bool), "is_control on exactly one row"
     else:
         return groups == np.arange(frame.height)
     for first in np.flatnonzero((sizes > 0) & (np.bincount(groups, is_control) != 1))[:1]:

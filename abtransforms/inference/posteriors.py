@@ -17,6 +17,7 @@ PRIOR_PARAMETERS = ("prior_alpha", "prior_beta", "prior_shape", "prior_rate")
 POSTERIOR_PARAMETERS = tuple(
     f"posterior_{name}" for model in MODELS.values() for name in model.parameter_names()
 )
+NUMBERS = (*STATISTICS, *PRIOR_PARAMETERS, *POSTERIOR_PARAMETERS)
 BATCH_ROWS = 8_000
 
 Estimator = Callable[[Distribution, float], dict[str, Floats]]
@@ -36,10 +37,10 @@ def with_posteriors(
     `units` will do) takes no part, and it takes two to compare. `lifts=False` leaves the costly lifts null.
     """
     totals = totals_of(frame)
-    is_control = frame["is_control"].fill_null(False).to_numpy()
+    is_control = frame["is_control"].to_numpy().astype(bool)
     direction = 1.0 if metric.goal == "maximize" else -1.0
-    names = (*STATISTICS, *PRIOR_PARAMETERS, *POSTERIOR_PARAMETERS)
-    columns = {name: np.full(frame.height, np.nan) for name in names}
+    table = np.full((len(NUMBERS), frame.height), np.nan)
+    columns = dict(zip(NUMBERS, table, strict=True))
     model = None
     # NaN is how the arrays say "cannot be computed", and it becomes null below.
     with np.errstate(all="ignore"):
@@ -51,14 +52,16 @@ def with_posteriors(
             found |= exact_lifts(posterior) if lifts else {}
             for name, values in found.items():
                 columns[name][rows] = values
+            without_control = rows[~is_control[rows[:, 0]]]
             for name in ("p_beats_control", *LIFT_LEVELS):
-                columns[name][rows[~is_control[rows[:, 0]]]] = np.nan
+                columns[name][without_control] = np.nan
     for key, value in getattr(metric, "prior", None) or ():
         if f"prior_{key}" in columns:
             columns[f"prior_{key}"][:] = value
-    added = [nullable(name, values) for name, values in columns.items()]
+    table[np.isinf(table)] = np.nan
+    added = [pl.Series(name, values, nan_to_null=True) for name, values in columns.items()]
     added.insert(len(STATISTICS), pl.Series("model", [model], pl.String).new_from_index(0, frame.height))
-    return frame.drop(*names, "model", strict=False).hstack(added)
+    return with_series(frame, added)
 
 
 def distribution_of(rows: pl.DataFrame) -> Distribution:
@@ -73,9 +76,10 @@ def totals_of(frame: pl.DataFrame) -> Totals:
     return Totals(*(frame[name].cast(pl.Float64).to_numpy() if name in frame else unknown for name in COUNTS))
 
 
-def nullable(name: str, values: Floats) -> pl.Series:
-    """A column with null for NaN and infinity."""
-    return pl.Series(name, np.where(np.isinf(values), np.nan, values), nan_to_null=True)
+def with_series(frame: pl.DataFrame, added: list[pl.Series]) -> pl.DataFrame:
+    """The frame with these columns at its end, without the cost of planning a query."""
+    names = {series.name for series in added}
+    return (frame if names.isdisjoint(frame.columns) else frame.drop(names, strict=False)).hstack(added)
 
 
 def group_numbers(frame: pl.DataFrame, by: Sequence[str]) -> Integers:
@@ -91,7 +95,7 @@ def _batches(groups: Integers, is_control: Flags) -> Iterator[Integers]:
     """Row numbers shaped (comparisons, variants), the control first, for groups of one size at a time."""
     sizes = np.bincount(groups)[groups]
     order = np.lexsort((~is_control, groups))
-    for size in np.unique(sizes):
+    for size in np.flatnonzero(np.bincount(sizes)):
         rows = order[sizes[order] == size].reshape(-1, size)
         step = max(1, BATCH_ROWS // size)
         for first in range(0, len(rows), step):

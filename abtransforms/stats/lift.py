@@ -4,39 +4,37 @@ import numpy as np
 
 from abtransforms.stats.arrays import Flags, Floats
 from abtransforms.stats.distributions import Distribution
-from abtransforms.stats.distributions.base import DEPTH
 from abtransforms.stats.quadrature import Panels, ladder, lay_panels, running_total, total
 
-CEILING_STEPS = np.arange(0, DEPTH + 1, 2.5)
-"""Cuts up from the peak of a density that meets its ceiling, each twelve times closer to it."""
+SMOOTH_ORDER = 16
+"""A density that runs out at its ceiling with at least this power is as good as smooth there."""
+CEILING_STEPS = np.arange(0, 19.0, 3.0)
+"""Cuts up from the peak of any other, each twenty times closer to the ceiling."""
 
 
 def is_rough(control: Distribution, challenger: Distribution) -> Flags:
     """Where the challenger's density cannot be followed from the control's axis: it ends, or is a needle."""
-    needle = 300 * challenger.spread / np.abs(challenger.mean) < np.fmin(
-        control.spread / np.abs(control.mean), 1
-    )
-    return control.meets_ceiling | challenger.meets_ceiling | needle
+    ours, theirs = (posterior.spread / np.abs(posterior.mean) for posterior in (control, challenger))
+    ends = np.minimum(control.ceiling_order, challenger.ceiling_order) < SMOOTH_ORDER
+    return ends | (300 * theirs < np.minimum(ours, 1))
 
 
 def ratio_cdf(control: Distribution, challenger: Distribution, ratio: Floats, *, rough: bool) -> Floats:
     """P(1 + lift <= ratio) and its first two derivatives, stacked. `ratio` is shaped (ratios, pairs)."""
-    low, high = control.ends
     cuts = _cuts(control, challenger, ratio, rough=rough)
     results = np.empty((3, *ratio.shape))
-    for block, panels in lay_panels(cuts, low, high, curves=len(ratio)):
-        results[..., block] = _integrate(
-            control[block], challenger[block], ratio[:, block], panels, rough=rough
-        )
+    for block, panels in lay_panels(cuts, control.outline.low, control.outline.high, curves=len(ratio)):
+        ratios = ratio.take(block, axis=1)
+        results[..., block] = _integrate(control[block], challenger[block], ratios, panels, rough=rough)
     return results
 
 
 def _integrate(
     control: Distribution, challenger: Distribution, ratio: Floats, panels: Panels, *, rough: bool
 ) -> tuple[Floats, Floats, Floats]:
-    offsets = panels.offsets(control.peak)
+    offsets = panels.offsets(control.outline.peak)
     masses = control.axis_density(offsets) * panels.weights
-    value = control.from_axis(control.peak + offsets)
+    value = control.from_axis(control.outline.peak + offsets)
     slope = _slope(ratio, value)
     needed = slope * value
     density = challenger.density(needed)
@@ -59,7 +57,7 @@ def _slope(ratio: Floats, value: Floats) -> Floats:
 
 def _cuts(control: Distribution, challenger: Distribution, ratio: Floats, *, rough: bool) -> Floats:
     """The ladders of the control, and of the challenger as each ratio maps it on to the control's axis."""
-    low, high = control.ends
+    low, high = control.outline.low, control.outline.high
     theirs = challenger.from_axis(_own_cuts(challenger, rough=rough))[:, None]
     ladders = [_own_cuts(control, rough=rough)[:, None], control.to_axis(theirs / ratio)]
     if control.support[0] < 0:
@@ -74,15 +72,13 @@ def _cuts(control: Distribution, challenger: Distribution, ratio: Floats, *, rou
 
 
 def _own_cuts(posterior: Distribution, *, rough: bool) -> Floats:
-    low, high = posterior.ends
-    cuts = ladder(*posterior.bend, low, high)
+    peak, _, bend, width, low, high = posterior.outline
+    cuts = ladder(bend, width, low, high)
     # Steps wholly past an end ask for nothing, so that a pair's panels do not depend on its neighbours.
     cuts[:-1][cuts[1:] <= low] = np.nan
     cuts[1:][cuts[:-1] >= high] = np.nan
     if not rough:
         return cuts
-    steps = posterior.peak + CEILING_STEPS[:, None]
+    steps = np.where(posterior.ceiling_order < SMOOTH_ORDER, peak + CEILING_STEPS[:, None], np.nan)
     steps[1:][steps[:-1] >= high] = np.nan
-    return np.concatenate(
-        [cuts, np.full_like(steps[:1], np.nan), np.where(posterior.meets_ceiling, steps, np.nan)]
-    )
+    return np.concatenate([cuts, np.full_like(steps[:1], np.nan), steps])

@@ -19,11 +19,11 @@ NORMAL_WIDTH = 10.0
 GROWTH = 4.0
 """How many times further each cut of a ladder lies from its middle."""
 BLOCK = 24_000
-"""Values computed at a time: few enough to stay in the processor's cache."""
+"""Values computed at a time: few enough to stay in the processor's cache, and for BLAS to use one thread."""
 
 
 def _unit_panel() -> tuple[Floats, Floats, Floats]:
-    """Nodes and weights on [0, 1], and the matrix that integrates from 0 to each node and then to 1."""
+    """Nodes and weights on [0, 1], and the matrix from weighted values to the integral up to each node."""
     nodes, weights = legendre.leggauss(ORDER)
     to_series = np.linalg.inv(legendre.legvander(nodes, ORDER - 1))
     running = legendre.legvander(nodes, ORDER) @ legendre.legint(to_series, lbnd=-1)
@@ -53,7 +53,7 @@ class Panels:
 
     @cached_property
     def _widths(self) -> Floats:
-        return np.diff(self.edges, axis=0)[:, None, None]
+        return (self.edges[1:] - self.edges[:-1])[:, None, None]
 
     @cached_property
     def weights(self) -> Floats:
@@ -72,10 +72,9 @@ def total(masses: Floats) -> Floats:
 def running_total(masses: Floats, start: Floats | float) -> Floats:
     """`start` plus the integral up to each node: a CDF for the price of a matrix product."""
     within = (RUNNING @ masses.reshape(len(masses), ORDER, -1)).reshape(masses.shape)
-    whole = masses.sum(axis=1, keepdims=True)
-    before = np.zeros_like(whole)
-    np.cumsum(whole[:-1], axis=0, out=before[1:])
-    within += before + start
+    for panel, its_masses in zip(within, masses, strict=True):
+        panel += start
+        start = start + its_masses.sum(axis=0)
     return within
 
 
@@ -91,18 +90,22 @@ def lay_panels(
     starts, stops = np.minimum(starts, stops), np.maximum(starts, stops)
     widths = (stops - starts) / fineness
     problems, edges = np.arange(len(low)), [low]
-    while len(problems):
+    while True:
         here = edges[-1]
-        allowed = np.where(stops > here, np.maximum(starts, here + widths), np.inf).min(axis=0)
+        allowed = np.fmin.reduce(np.where(stops > here, np.maximum(starts, here + widths), np.inf))
         edges.append(np.minimum(np.maximum(allowed, np.nextafter(here, np.inf)), high))
         unfinished = edges[-1] < high
         if unfinished.all():
             continue
-        laid = np.stack(edges)
+        laid = np.array(edges)
         finished = np.flatnonzero(~unfinished)
         size = max(1, BLOCK // (ORDER * curves * (len(edges) - 1)))
         for first in range(0, len(finished), size):
             block = finished[first : first + size]
-            yield problems[block], Panels(laid[:, block])
-        problems, high, edges = problems[unfinished], high[unfinished], list(laid[:, unfinished])
-        starts, stops, widths = starts[:, unfinished], stops[:, unfinished], widths[:, unfinished]
+            yield problems[block], Panels(laid.take(block, axis=1))
+        if not unfinished.any():
+            return
+        problems, high, laid, starts, stops, widths = (
+            values.compress(unfinished, axis=-1) for values in (problems, high, laid, starts, stops, widths)
+        )
+        edges = list(laid)

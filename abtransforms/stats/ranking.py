@@ -20,21 +20,21 @@ class Ranking(NamedTuple):
 
 def rank(posterior: Distribution, direction: float) -> Ranking:
     """Rank posteriors shaped (variants, comparisons), which all exist. Direction -1 favours the lowest."""
-    ends = direction * np.stack(posterior.ends)
-    low, high = ends.min(axis=(0, 1)), ends.max(axis=(0, 1))
-    middle, width = posterior.bend
-    cuts = ladder(direction * middle, width, low, high)
-    variants = len(middle)
+    outline = posterior.outline
+    ends = direction * np.concatenate([outline.low, outline.high])
+    low, high = ends.min(axis=0), ends.max(axis=0)
+    cuts = ladder(direction * outline.bend, outline.width, low, high)
+    variants = len(outline.peak)
     # The best of many is more sharply peaked than any one of them.
     fineness = (variants / 2) ** 0.25
-    results = np.empty((len(Ranking._fields), *middle.shape))
+    results = np.empty((len(Ranking._fields), *outline.peak.shape))
     for block, panels in lay_panels(cuts, low, high, curves=variants, fineness=fineness):
         results[..., block] = _integrate(posterior[:, block], panels, direction)
     return Ranking(*results)
 
 
 def _integrate(posterior: Distribution, panels: Panels, direction: float) -> Ranking:
-    peak = direction * posterior.peak
+    peak = direction * posterior.outline.peak
     offsets = panels.offsets(peak)
     offsets *= direction
     masses = posterior.axis_density(offsets) * panels.weights

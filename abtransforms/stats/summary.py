@@ -23,9 +23,9 @@ def exact_ranks(posterior: Distribution, direction: float) -> dict[str, Floats]:
     exists = posterior.exists
     results = np.full((len(RANKS), *exists.shape), np.nan)
     contestants = exists.sum(axis=1)
-    for count in np.unique(contestants[contestants > 1]):
+    for count in set(contestants.tolist()) - {0, 1}:
         rows, variants = np.nonzero(exists & (contestants == count)[:, None])
-        places = rows.reshape(-1, count).T.copy(), variants.reshape(-1, count).T.copy()
+        places = rows.reshape(-1, count).T, variants.reshape(-1, count).T
         results[:, *places] = rank(posterior[places], direction)
     results[1, ~exists[:, 0]] = results[1, :, 0] = np.nan
     return dict(zip(RANKS, results, strict=True))

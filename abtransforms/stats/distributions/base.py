@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -15,6 +15,17 @@ DEPTH = 30.0
 """Tails are followed until they hold about exp(-DEPTH), or 1e-13, of the mass."""
 
 TINY = 1e-300
+
+
+class Outline(NamedTuple):
+    """The landmarks of a density on its axis."""
+
+    peak: Floats  # which in every family here is at the mean
+    height: Floats  # of the peak
+    bend: Floats  # where the density turns most sharply
+    width: Floats  # of the widest panel that can follow that turn
+    low: Floats  # beyond these two, no mass is left to speak of
+    high: Floats
 
 
 @dataclass(frozen=True)
@@ -36,24 +47,31 @@ class Distribution(ABC):
     def parameters(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in self.parameter_names()}
 
-    def map(self, change: Callable[[Floats], Floats]) -> Self:
-        """The same family, with `change` applied to each array of parameters."""
-        return type(self)(*(change(values) for values in self.parameters.values()))
-
     def __getitem__(self, index: Any) -> Self:
-        return self.map(lambda values: values[index])
+        """Some of the distributions. They inherit their outlines, which are worked out only once."""
+        part = type(self)(*(np.asarray(values[index], order="C") for values in self.parameters.values()))
+        vars(part)["outline"] = Outline(*(np.asarray(values[index], order="C") for values in self.outline))
+        return part
 
     def where_exists(self) -> Self:
         """The same, with every parameter NaN where there is no proper distribution."""
         exists = self.exists
-        return self.map(lambda values: np.where(exists, values, np.nan))
+        return type(self)(*(np.where(exists, values, np.nan) for values in self.parameters.values()))
 
     def density(self, value: Floats) -> Floats:
         low, high = self.support
         inside = np.clip(value, low + TINY, np.nextafter(high, 0))
         with np.errstate(all="ignore"):
-            on_axis = self.axis_density(self.to_axis(inside) - self.peak)
-            return on_axis / self.stretch(inside) * ((value >= low) & (value <= high))
+            density = self.axis_density(self.to_axis(inside) - self.outline.peak) / self.stretch(inside)
+        return density * ((value >= low) & (value <= high))
+
+    @cached_property
+    def outline(self) -> Outline:
+        with np.errstate(all="ignore"):
+            return self._outline()
+
+    @abstractmethod
+    def _outline(self) -> Outline: ...
 
     @property
     @abstractmethod
@@ -100,41 +118,26 @@ class Distribution(ABC):
     def stretch(value: Floats) -> Floats | float:
         """The derivative of `from_axis`, in terms of its result."""
 
-    @cached_property
-    def peak(self) -> Floats:
-        """Where the density on the axis is highest, which in every family here is at the mean."""
-        return self.to_axis(self.mean)
-
     @abstractmethod
     def axis_density(self, offset: Floats) -> Floats: ...
 
     def deviation(self, offset: Floats) -> Floats:
         """The value at an offset, less the mean."""
-        return self.from_axis(self.peak + offset) - self.mean
-
-    @property
-    @abstractmethod
-    def bend(self) -> tuple[Floats, Floats]:
-        """Where on the axis the density bends most, and how wide a panel can be there."""
-
-    @property
-    @abstractmethod
-    def ends(self) -> tuple[Floats, Floats]:
-        """Places on the axis beyond which no mass is left to speak of."""
+        return self.from_axis(self.outline.peak + offset) - self.mean
 
     def tail_deviation(self, offset: Floats) -> Floats:
         """The integral of |value - mean| over the tail past an end, which only heavy tails leave above 0."""
         return np.zeros_like(offset)
 
     @property
-    def meets_ceiling(self) -> Flags:
-        """Where the density runs into the top of its support, and so is not smooth in the plain value."""
-        return np.zeros_like(self.exists)
+    def ceiling_order(self) -> Floats:
+        """The power of the distance with which the mass runs out at the top of the support, if it has one."""
+        return np.full_like(self.mean, np.inf)
 
 
 def stirling_error(x: Floats) -> Floats:
     """log Γ(x) less Stirling's formula. Densities built on it keep their digits at a billion units."""
-    inverse_square = 1 / (x * x)
-    series = np.polyval([1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12], inverse_square) / x
+    square = x * x
+    series = (1 / 12 - (1 / 360 - (1 / 1260 - (1 / 1680 - 1 / 1188 / square) / square) / square) / square) / x
     direct = special.gammaln(x) - (x - 0.5) * np.log(x) + x - 0.5 * np.log(2 * np.pi)
     return np.where(x > 15, series, direct)

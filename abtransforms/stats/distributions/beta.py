@@ -7,10 +7,8 @@ import numpy as np
 from scipy import special
 
 from abtransforms.stats.arrays import Flags, Floats
-from abtransforms.stats.distributions.base import stirling_error
+from abtransforms.stats.distributions.base import Outline, stirling_error
 from abtransforms.stats.distributions.log_concave import LogConcave
-
-LARGEST_EXPONENT = 600.0
 
 
 @dataclass(frozen=True)
@@ -62,34 +60,30 @@ class Beta(LogConcave):
     def stretch(value: Floats) -> Floats:
         return value * (1 - value)
 
-    @cached_property
-    def peak(self) -> Floats:
-        return np.log(self.alpha / self.beta)  # The logit of the mean would lose its digits near 1.
-
     @property
-    def meets_ceiling(self) -> Flags:
-        return self.beta < 16
+    def ceiling_order(self) -> Floats:
+        return self.beta
 
-    @cached_property
-    def _height(self) -> Floats:
-        size = self.alpha + self.beta
-        errors = stirling_error(np.stack([size, self.alpha, self.beta]))
-        return np.asarray(
-            np.sqrt(self.mean * self.beta / (2 * np.pi)) * np.exp(errors[0] - errors[1] - errors[2])
+    def _outline(self) -> Outline:
+        alpha, beta = self.alpha, self.beta
+        errors = stirling_error(np.array([alpha + beta, alpha, beta]))
+        return self._outline_from(
+            peak=np.log(alpha / beta),
+            height=np.sqrt(self.mean * beta / (2 * np.pi)) * np.exp(errors[0] - errors[1] - errors[2]),
+            bend=np.log((alpha + 1) / (beta + 1)),
+            length=np.sqrt(1 / (alpha + 1) + 1 / (beta + 1)),
         )
 
     def _fall(self, offset: Floats) -> Floats:
         # Seen from the rarer outcome, the two terms that cancel are as small as they can be.
         rarer, size = np.minimum(self.alpha, self.beta), self.alpha + self.beta
-        offset = offset * np.where(self.alpha <= self.beta, 1.0, -1.0)
-        capped = np.minimum(offset, LARGEST_EXPONENT)
-        return rarer * offset - size * (np.log1p(rarer / size * np.expm1(capped)) + (offset - capped))
+        if (self.alpha > self.beta).any():
+            offset = offset * np.where(self.alpha > self.beta, -1.0, 1.0)
+        growth = np.log1p(rarer / size * np.expm1(offset))
+        if (rarer < 0.1).any():  # Only such tails are long enough for expm1 to overflow.
+            growth = np.where(np.isinf(growth), offset + np.log(rarer / size), growth)
+        return rarer * offset - size * growth
 
     def _fall_slope(self, offset: Floats) -> Floats:
-        place = self.peak + offset
+        place = np.log(self.alpha / self.beta) + offset
         return self.alpha * special.expit(-place) - self.beta * special.expit(place)
-
-    @property
-    def _knee(self) -> tuple[Floats, Floats]:
-        alpha, beta = self.alpha + 1, self.beta + 1
-        return np.log(alpha / beta), np.sqrt(1 / alpha + 1 / beta)

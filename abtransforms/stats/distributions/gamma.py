@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from abtransforms.stats.arrays import Flags, Floats
-from abtransforms.stats.distributions.base import stirling_error
+from abtransforms.stats.distributions.base import Outline, stirling_error
 from abtransforms.stats.distributions.log_concave import LogConcave
 
 
@@ -60,16 +60,16 @@ class Gamma(LogConcave):
     def stretch(value: Floats) -> Floats:
         return value
 
-    @cached_property
-    def _height(self) -> Floats:
-        return np.sqrt(self.shape / (2 * np.pi)) * np.exp(-stirling_error(self.shape))
+    def _outline(self) -> Outline:
+        return self._outline_from(
+            peak=np.log(self.mean),
+            height=np.sqrt(self.shape / (2 * np.pi)) * np.exp(-stirling_error(self.shape)),
+            bend=np.log((self.shape + 1) / self.rate),
+            length=1 / np.sqrt(self.shape + 1),
+        )
 
     def _fall(self, offset: Floats) -> Floats:
         return self.shape * (offset - np.expm1(offset))
 
     def _fall_slope(self, offset: Floats) -> Floats:
         return -self.shape * np.expm1(offset)
-
-    @property
-    def _knee(self) -> tuple[Floats, Floats]:
-        return np.log((self.shape + 1) / self.rate), 1 / np.sqrt(self.shape + 1)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from abtransforms.stats.arrays import Flags, Floats
-from abtransforms.stats.distributions.base import DEPTH, Distribution, stirling_error
+from abtransforms.stats.distributions.base import DEPTH, Distribution, Outline, stirling_error
 from abtransforms.stats.quadrature import panel_width
 
 
@@ -67,28 +67,21 @@ class StudentT(Distribution):
 
     def axis_density(self, offset: Floats) -> Floats:
         squared = np.square(offset / (self.spread * np.sqrt(self.degrees)))
-        return self._height * np.exp(-(self.degrees + 1) / 2 * np.log1p(squared))
+        return self.outline.height * np.exp(-(self.degrees + 1) / 2 * np.log1p(squared))
 
     def deviation(self, offset: Floats) -> Floats:
         return offset
-
-    @cached_property
-    def bend(self) -> tuple[Floats, Floats]:
-        return self.centre, self.spread * panel_width(1.0, limit=3.5 * np.sqrt(self.degrees))
-
-    @cached_property
-    def ends(self) -> tuple[Floats, Floats]:
-        reach = self.spread * np.sqrt(self.degrees * np.expm1(2 * DEPTH / self.degrees))
-        return self.centre - reach, self.centre + reach
 
     def tail_deviation(self, offset: Floats) -> Floats:
         tail = (self.degrees * self.spread**2 + offset**2) * self.axis_density(offset) / (self.degrees - 1)
         return np.where(self.degrees > 1, tail, np.inf)
 
-    @cached_property
-    def _height(self) -> Floats:
-        half = self.degrees / 2
-        log_ratio = (
-            half * np.log1p(1 / self.degrees) - 0.5 + stirling_error(half + 0.5) - stirling_error(half)
-        )
-        return np.asarray(np.exp(log_ratio) / (np.sqrt(2 * np.pi) * self.spread))
+    def _outline(self) -> Outline:
+        degrees, centre = self.degrees, self.centre
+        errors = stirling_error(np.array([degrees + 1, degrees]) / 2)
+        log_height = degrees / 2 * np.log1p(1 / degrees) - 0.5 + errors[0] - errors[1]
+        height = np.exp(log_height) / (np.sqrt(2 * np.pi) * self.spread)
+        width = self.spread * panel_width(1.0, limit=3.5 * np.sqrt(degrees))
+        # Deeper than for rates, because a loss counts the missing mass in units that may be large.
+        reach = self.spread * np.sqrt(degrees * np.expm1(2 * (DEPTH + 6) / degrees))
+        return Outline(centre, height, centre, width, centre - reach, centre + reach)
