@@ -40,13 +40,13 @@ class Source(Model):
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None
     delimiter: str | None = Field(None, pattern=r"^[\t -!#-~]$")
-    encoding: str = "utf-8"
+    encoding: str | None = None
 
     @field_validator("encoding")
     @classmethod
-    def _check_encoding(cls, encoding: str) -> str:
+    def _check_encoding(cls, encoding: str | None) -> str | None:
         try:
-            "".encode(encoding)
+            "".encode(encoding or "utf-8")
         except (LookupError, ValueError):
             raise ValueError("expected an encoding such as utf-8, cp1252 or utf-16") from None
         return encoding

@@ -39,15 +39,20 @@ def missing(name: str, key: str, names: Sequence[str]) -> InputError:
     """The error for a column that the setting `key` asks for and that is not among `names`."""
     nearest = difflib.get_close_matches(fold(name), [fold(other) for other in names], n=1, cutoff=0)
     hint = f"did you mean {nearest[0][:80]!r}? " if nearest else ""
-    listed = ", ".join(repr(other[:80]) for other in names[:30]) or "none"
     remedy = ", or to null if it holds one experiment only" if key == "columns.experiment" else ""
-    return InputError(f"there is no column {name!r}: {hint}The columns are {listed}. Set `{key}`{remedy}.")
+    return InputError(
+        f"there is no column {name!r}: {hint}The columns are {listed(names)}. Set `{key}`{remedy}."
+    )
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:80]) for name in names[:30]) or "none"
 
 
 def role_columns(source: Source, needs: Needs) -> dict[str, str]:
     """The name of the column that plays each needed role."""
-    roles = [role for role in ROLES if role in needs.roles or role in ("unit_id", "timestamp")]
-    return {role: name for role in roles if (name := source.column(role))}
+    roles = needs.roles | {"timestamp"} | ({"unit_id"} if needs.has_units else set())
+    return {role: name for role in ROLES if role in roles and (name := source.column(role))}
 
 
 def clauses(source: Source, needs: Needs) -> list[str]:

@@ -1,32 +1,41 @@
 """A feed over files. It opens only those that a query asks for."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property
 
 import duckdb
 
 from abtransforms.errors import InputError
-from abtransforms.sources.columns import Column, find
-from abtransforms.sources.failures import at, blame, blames_input
-from abtransforms.sources.listing import File
+from abtransforms.sources.columns import Column, fold
+from abtransforms.sources.failures import blame, blames_input
+from abtransforms.sources.listing import File, format_of
 from abtransforms.sources.parquet import Batch, parquet_batches
-from abtransforms.sources.quoting import literals
+from abtransforms.sources.partitions import guess_partitions, with_partitions
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.shape import Relation
+from abtransforms.sources.texts import Texts
 
 
 class FileFeed:
-    def __init__(self, name: str, reader: Reader, files: Sequence[File]) -> None:
-        self._name, self._reader = name, reader
+    def __init__(
+        self,
+        reader: Reader,
+        files: Sequence[File],
+        texts: Texts,
+        reporting: Callable[[], AbstractContextManager[None]],
+    ) -> None:
+        self._reader, self._texts, self._reporting = reader, texts, reporting
         self._files = {file.name: file for file in files}
         self._selects: dict[tuple[str, ...], str] = {}
         self.files = {file.name: file.signature for file in files}
 
     def sql(self, files: Collection[str] | None = None) -> str:
         names = tuple(self._files if files is None else files)
-        if not names:
-            return f"select * from ({self.sql(list(self._files)[-1:])}) limit 0"
         if names not in self._selects:
-            with at(f"sources.{self._name}"):
+            with self._reporting():
                 try:
                     self._selects[names] = self._select(names)
                 except (duckdb.Error, InputError) as error:
@@ -36,18 +45,60 @@ class FileFeed:
         return self._selects[names]
 
     def diagnose(self) -> None:
+        """Raise an InputError that names the first file that cannot be scanned, among those asked for."""
         names = list(dict.fromkeys(name for asked in self._selects for name in asked))
         blame(names, lambda some: self._reader.scan(self._select(some)), str)
 
     def _select(self, names: Sequence[str]) -> str:
         places = {name: place for place, name in enumerate(names)}
-        batches = parquet_batches(self._reader, [self._files[name] for name in names])
-        return " union all ".join(self._reader.select(self._relation(batch, places)) for batch in batches)
+        selects = [self._shaped(batch, places) for batch in self._batches(names)]
+        return " union all ".join(selects) or self._reader.nothing()
 
-    def _relation(self, batch: Batch, places: dict[str, int]) -> Relation:
-        columns = list(batch.columns)
-        for key in batch.files[0].partitions:
-            if not find(columns, key):
-                values = literals(file.partitions[key] for file in batch.files)
-                columns.append(Column(key, "text", f"({values}::text[])[abt_file + 1]"))
-        return Relation(batch.sql, columns, f"{[places[file.name] for file in batch.files]}[abt_file + 1]")
+    def _batches(self, names: Sequence[str]) -> Iterator[Batch]:
+        files = [self._files[name] for name in names]
+        groups = defaultdict(list)
+        for file, guesses in zip(files, guess_partitions(self._reader, files), strict=True):
+            groups[self._format(file), guesses].append(file)
+        for (file_format, guesses), group in groups.items():
+            is_parquet = file_format == "parquet"
+            for batch in (
+                parquet_batches(self._reader, group)
+                if is_parquet
+                else self._texts.batches(group, file_format)
+            ):
+                yield with_partitions(self._reader, batch, dict(guesses))
+
+    def _shaped(self, batch: Batch, places: dict[str, int]) -> str:
+        file = f"{[places[file.name] for file in batch.files]}[abt_file + 1]"
+        relation = Relation(batch.sql, batch.columns, file, batch.is_stamped)
+        try:
+            return self._reader.select(relation)
+        except InputError:
+            if not (absent := self._absent(batch)):
+                raise
+        nulls = [Column(name, "null", "null") for name in sorted(absent)]
+        return self._reader.select(replace(relation, columns=[*batch.columns, *nulls]))
+
+    def _absent(self, batch: Batch) -> set[str]:
+        """The columns that only other files have, and that are taken as null here instead of as a mistake."""
+        source, own = self._reader.source, {fold(column.name) for column in batch.columns}
+        if self._format(batch.files[0]) == "json":  # writers leave out the keys that are null
+            vital = {
+                fold(source.column(role) or "") for role in ("unit_id", "timestamp", "experiment", "variant")
+            }
+            return self._reader.wanted(self._all_columns) - own - vital
+        segments = set(map(fold, self._reader.needs.segments)) - own
+        return segments and segments & self._all_columns
+
+    @cached_property
+    def _all_columns(self) -> set[str]:
+        return {fold(column.name) for batch in self._batches(list(self._files)) for column in batch.columns}
+
+    def _format(self, file: File) -> str:
+        if file_format := self._reader.source.format or format_of(file.name):
+            return file_format
+        if file.name.lower().endswith((".xlsx", ".xls", ".ods")):
+            raise InputError("workbooks are not read: save the sheet as CSV")
+        raise InputError(
+            "its name does not tell its format. Narrow `path`, or set `format` to parquet, csv or json."
+        )

@@ -4,8 +4,11 @@ import glob
 import os
 import re
 import stat
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from abtransforms.errors import InputError
@@ -22,13 +25,21 @@ class File:
     name: str  # relative to the project's folder, if the `path` is
     location: str  # an absolute path or a URL
     signature: str
+    size: int
+    opener: Callable[[str, str], IO[bytes]] = open
+
+    def open(self) -> IO[bytes]:
+        try:
+            return self.opener(self.location, "rb")
+        except OSError as error:
+            raise InputError(error.strerror) from None
 
     @property
     def pattern(self) -> str:
         """The location for DuckDB, which takes every file name as a glob."""
         return glob.escape(self.location)
 
-    @property
+    @cached_property
     def partitions(self) -> dict[str, str | None]:
         """The columns that folders named key=value give to its rows."""
         pairs = [folder.split("=", 1) for folder in self.name.split("/")[:-1] if "=" in folder[1:]]
@@ -67,7 +78,7 @@ def local_files(path: str, folder: Path) -> list[File]:
         if stat.S_ISREG(status.st_mode):
             # A program can put back a file's size and mtime, but not its ctime.
             signature = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}-{status.st_ino}"
-            files[name] = File(name, location, signature)
+            files[name] = File(name, location, signature, status.st_size)
         if len(files) > MAX_FILES:
             raise InputError(f"{path} matches more than the limit of {MAX_FILES:,} files")
     if not files:

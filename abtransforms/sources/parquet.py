@@ -18,6 +18,7 @@ class Batch:
     files: Sequence[File]
     sql: str
     columns: Sequence[Column]
+    is_stamped: bool = False
 
 
 def scan(patterns: Sequence[str]) -> str:
@@ -36,7 +37,7 @@ def parquet_batches(reader: Reader, files: Sequence[File]) -> list[Batch]:
     schema_of = dict(schemas)
     groups = defaultdict(list)
     for file in files:
-        groups[schema_of[file.location], *file.partitions].append(file)
+        groups[schema_of[file.location]].append(file)
     return [_batch(reader, group) for group in groups.values()]
 
 

@@ -41,3 +41,13 @@ def number(column: Column, decimal: str | None) -> str:
         fits = f"regexp_full_match({text}, {number_pattern(decimal)})"
         readings.append(f"case when {fits} then cast(replace({bare}, ',', '.') as double) end")
     return f"case when {text} is not null then coalesce({', '.join(readings)}, {rest}) end"
+
+
+def spelled_id(column: Column) -> str:
+    """An id from a text file. A column of ids with blanks in it is often saved as floats, so 7.0 is 7."""
+    text = column.sql
+    rounded = refuse(column, "an id that was rounded when it was saved. Export the ids as text")
+    return rf"""case
+        when not contains({text}, '.') and not contains({text}, '+') then nullif({text}, 'NULL')
+        when regexp_full_match({text}, '\d([.,]\d+)?[eE]\+\d+') then {rounded}
+        else regexp_replace({text}, '^(-?(?:0|[1-9]\d*))\.0+$', '\1') end"""

@@ -65,9 +65,10 @@ class Stamps:
         return f"least({_in_zone(midnight, self.project_zone)}, {before} + 1)"
 
     def _from_number(self, value: str, column: Column) -> str:
-        """The size of a number tells its unit: each range below holds the years 1980 to 2200 in one unit only."""
+        """A number's size tells its unit: each range holds the years 1980 to 2200 in one unit only."""
         digits = f"cast(cast({value} as bigint) as text)"
         serial = f"make_timestamp(cast(round((cast({value} as double) - 25569) * 864e5) as bigint) * 1000)"
+        day = f"try_strptime({digits}, '%Y%m%d')"
         compact = f"try_strptime({digits}, '%Y%m%d%H%M%S')"
         return f"""case
             when {value} is null then null
@@ -77,7 +78,7 @@ class Stamps:
             when {value} between 1e17 and 9e18 then cast({value} as bigint) // 1000
             else coalesce(case
                 when {value} between 1.9e13 and 2.3e13 then {_in_zone(compact, self.source_zone)}
-                when {value} between 1.9e7 and 2.3e7 then {self._midnight(f"try_strptime({digits}, '%Y%m%d')")}
+                when {value} between 1.9e7 and 2.3e7 then {self._midnight(day)}
                 when {_is_day_number(value)} then {self._midnight(serial)}
                 when {value} between 29221 and 109575 then {_in_zone(serial, self.source_zone)}
             end, {refuse(column, UNREADABLE)}) end"""
@@ -142,3 +143,12 @@ def _is_day_number(value: str) -> str:
     """Whether a number is a date: 20260301, or a spreadsheet's count of days."""
     is_serial = f"{value} between 29221 and 109575 and {value} % 1 = 0"
     return f"coalesce({value} between 1.9e7 and 2.3e7 or ({is_serial}), false)"
+
+
+def date_orders(rows: str, column: Column) -> str:
+    """A query for each abt_file's order of day and month: null unless its dates allow exactly one."""
+    first, second = (f"try_cast(regexp_extract({column.sql}, '{EITHER_ORDER}', {n}) as int)" for n in (1, 2))
+    return f"""select abt_file, case
+        when max({first}) > 12 and max({second}) <= 12 then 'dmy'
+        when max({second}) > 12 and max({first}) <= 12 then 'mdy' end
+        from ({rows}) group by abt_file"""

@@ -35,7 +35,7 @@ class TableFeed:
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-    """Make a DuckDB file the place where names are looked up. It keeps its own name, which its views may use."""
+    """Look names up in a DuckDB file. It is attached under its own name, which its views may use."""
     if not path.is_file():
         raise InputError(f"warehouse: there is no DuckDB file {path}")
     try:
