@@ -64,7 +64,10 @@ def tables(
                         "lift_low": 0.01,
                         "lift_high": 0.4,
                     }
-                    | {"p_best": p_best if variant == leader else 1 - p_best}
+                    | {
+                        "p_best": p_best if variant == leader else 1 - p_best,
+                        "is_control": variant == "control",
+                    }
                 )
     return {table: table.conform(pl.DataFrame(rows[table], schema=table.schema)) for table in rows}
 
