@@ -34,9 +34,9 @@ class Story:
 CONTROL = Variant("control")
 STORIES = {
     "checkout": Story(1, 21, 2_000, (CONTROL, Variant("one_page", orders=1.14)), ramp_days=4),
-    "banner": Story(2, 28, 800, (CONTROL, Variant("free_shipping"))),
+    "banner": Story(6, 28, 800, (CONTROL, Variant("free_shipping"))),
     "pricing": Story(3, 10, 1_200, (CONTROL, Variant("annual_first", orders=1.1, logged=0.88))),
-    "search": Story(4, 12, 900, (CONTROL, Variant("popular"), Variant("personalised", page_views=1.04))),
+    "search": Story(8, 12, 900, (CONTROL, Variant("popular"), Variant("personalised", page_views=1.03))),
 }
 
 

@@ -1,9 +1,12 @@
 """Numbers, days and names as a reader would write them. What is unknown shows as a dash."""
 
 import math
+import re
 from collections.abc import Callable
 from datetime import date
 from typing import Any
+
+from markupsafe import Markup, escape
 
 from abtransforms.report.view import Row, is_rate
 
@@ -24,7 +27,7 @@ def share(value: float) -> str:
 
 def chance(value: float) -> str:
     """A probability, which never rounds to certainty."""
-    return ">99.9%" if value > 0.999 else "<0.1%" if value < 0.001 else f"{value:.1%}"
+    return "99.9%+" if value > 0.999 else "<0.1%" if value < 0.001 else f"{value:.1%}"
 
 
 def lift(value: float) -> str:
@@ -44,6 +47,11 @@ def words(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
+def sentence(text: str | None) -> Markup:
+    """A reason or a finding, with the keys that it puts in backticks set as code."""
+    return Markup(re.sub(r"`([\w :-]+)`", r"<code>\1</code>", str(escape(text or ""))))
+
+
 def _decimal(value: float) -> str:
     """Two decimals, but none from a thousand up, and three significant digits below 1."""
     if 0 < abs(value) < 1:
@@ -61,6 +69,7 @@ def _number(write: Callable[..., str]) -> Callable[..., str]:
 FILTERS: dict[str, Callable[..., Any]] = {
     **{write.__name__: _number(write) for write in (amount, mean, share, chance, lift, points)},
     "day": day,
+    "sentence": sentence,
     "words": words,
     "is_rate": is_rate,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from statistics import median
 
-from abtransforms.report.view import Row
+from abtransforms.report.view import Row, direction
 
 ROUND_REACHES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 
@@ -29,4 +29,4 @@ class Scale:
         """Whether the whole interval is `better` than the control or `worse`; otherwise `unclear`."""
         if row["lift_low"] <= 0 <= row["lift_high"]:
             return "unclear"
-        return "better" if (row["lift"] > 0) == (row["goal"] == "maximize") else "worse"
+        return "better" if row["lift"] * direction(row) > 0 else "worse"

@@ -1,5 +1,6 @@
 """What the pages know about one experiment."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -41,6 +42,16 @@ class ExperimentView:
     def decision(self) -> str:
         return str(self.verdict["decision"])
 
+    @property
+    def reason(self) -> str:
+        """The decision's reason, less the day that it opens with, since the pages show that anyway."""
+        text = re.sub(r"^Day \d+( of \d+)?: ", "", self.verdict["reason"])
+        return (
+            text
+            if text.startswith(tuple(f"{name} " for name in self.variants))
+            else text[:1].upper() + text[1:]
+        )
+
     @cached_property
     def allocations(self) -> list[tuple[date, dict[str, float]]]:
         """Each change of the split that has taken effect, with the variants' shares."""
@@ -72,16 +83,24 @@ class ExperimentView:
 
     @cached_property
     def challengers(self) -> list[Row]:
-        """Their primary rows: the leader's first, then by their chance to beat the control."""
-        leader = self.verdict["leader"]
-        return sorted(
-            self.primary[1:], key=lambda row: (row["variant"] != leader, -(row["p_beats_control"] or 0))
-        )
+        """Their primary rows, the leader's first and then from the best down."""
+
+        def standing(row: Row) -> tuple[bool, float, float]:
+            gain = (row["lift"] or 0) * direction(row)  # parts those that are all sure to beat the control
+            return row["variant"] == self.verdict["leader"], round(row["p_beats_control"] or 0, 3), gain
+
+        return sorted(self.primary[1:], key=standing, reverse=True)
 
     @cached_property
     def leader(self) -> Row | None:
         named = (row for row in self.primary if row["variant"] == self.verdict["leader"])
         return next((row for row in named if row["p_best"] is not None), None)
+
+    @property
+    def put_out(self) -> str | None:
+        """A variant that would lead on the primary metric, were it still in the running."""
+        best = max(self.primary, key=lambda row: row["p_best"] or 0)
+        return best["variant"] if self.leader and best["p_best"] > self.leader["p_best"] + 1e-9 else None
 
     @cached_property
     def p_best_change(self) -> float | None:
@@ -128,6 +147,11 @@ class ExperimentView:
 def is_rate(row: Row) -> bool:
     """Whether a metric's mean is a share of units, and so reads best as a percentage."""
     return row["prior_alpha"] is not None
+
+
+def direction(row: Row) -> int:
+    """1 where more of a metric is better, and -1 where less is."""
+    return 1 if row["goal"] == "maximize" else -1
 
 
 def _by_variant(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:

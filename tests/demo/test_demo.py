@@ -4,10 +4,12 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+import abtransforms
 from abtransforms.config.loading import load
 from abtransforms.demo import write_demo
 from abtransforms.demo.shop import simulate
 from abtransforms.errors import InputError
+from abtransforms.store import Store
 
 DAY = date(2026, 3, 28)
 
@@ -19,6 +21,19 @@ def test_the_configuration_describes_the_data(tmp_path):
         rows = exposures.filter(experiment=name)
         assert set(rows["variant"]) == set(experiment.variant_names)
         assert (rows["timestamp"].min().date(), rows["timestamp"].max().date()) == (experiment.start, DAY)
+
+
+def test_the_demo_tells_the_same_four_stories_when_run_again_on_a_later_day(tmp_path):
+    for day in DAY, DAY + timedelta(10):
+        abtransforms.run(write_demo(tmp_path, day), through=day)
+        store = Store(tmp_path / "results.duckdb")
+        assert dict(store.query("select experiment, decision from latest_decisions")[1]) == {
+            "checkout": "ship",
+            "banner": "inconclusive",
+            "pricing": "invalid",
+            "search": "keep_running",
+        }
+        assert store.query("select distinct day from alerts")[1] == [(day,)]
 
 
 def test_another_date_shifts_the_timestamps_and_nothing_else():

@@ -18,6 +18,7 @@ def store(tmp_path_factory):
     shop.add("level", level, end=date(2026, 3, 28))
     shop.add("broken", winner, variants={"a": 80, "b": 20}, segments=["platform"])
     shop.add("fewer_errors", {"a": 0.12, "b": 0.1}, primary="error", secondary=["click"])
+    shop.add("harmful", winner, guardrails=["error"])
     shop.add("control_leads", {"b": 0.1, "a": 0.105}, control="a")
     shop.add("waiting", winner, primary="slow")
     shop.add("first_day", winner, units=1, days=1, start=TODAY, primary="spend")

@@ -15,7 +15,7 @@ RATE, PLAIN = {"prior_alpha": 1}, {"prior_alpha": None}
         ("mean", [0.0000123, RATE], "0.00123%"),
         ("mean", [-1234.5678, PLAIN], "\N{MINUS SIGN}1,235"),
         ("mean", [None, PLAIN], "\N{EN DASH}"),
-        ("chance", [0.99999], ">99.9%"),
+        ("chance", [0.99999], "99.9%+"),
         ("chance", [1e-30], "<0.1%"),
         ("lift", [-0.00001], "+0.0%"),
         ("lift", [12.345], "+1,234%"),

@@ -30,7 +30,7 @@ def p_best(experiment: ExperimentView) -> Spec | None:
         traces.append(
             {"name": "Alert", "marker": {"symbol": "diamond", "size": 10, "color": INK}} | marks | text
         )
-    figure = _figure(experiment, traces, {"range": [-0.03, 1.15], "tickvals": [0, 0.25, 0.5, 0.75, 1]})
+    figure = _figure(experiment, traces, {"range": [-0.03, 1.15], "dtick": 0.25})
     figure["layout"]["shapes"].append(rule("y", experiment.threshold, "dash"))
     label = {"text": share(experiment.threshold), "showarrow": False, "xref": "paper", "xanchor": "left"}
     figure["layout"] |= {"annotations": [label | {"x": 1, "y": experiment.threshold}], "margin": {"r": 44}}

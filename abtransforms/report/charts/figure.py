@@ -5,6 +5,7 @@ from typing import Any
 
 Spec = dict[str, Any]
 
+LONGEST_NAME = 40
 INK, MUTED, GRID = "#1c2430", "#5b6573", "#e9ecf0"
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
 AXIS = {
@@ -22,7 +23,7 @@ THEME = {
         "showlegend": False,  # the page has its own, which wraps on a phone
         "dragmode": False,
         "hovermode": False,
-        "hoverlabel": {"bgcolor": "white", "bordercolor": GRID, "font": {"color": INK}, "namelength": 30},
+        "hoverlabel": {"bgcolor": "white", "bordercolor": GRID, "font": {"color": INK}, "namelength": -1},
         "xaxis": AXIS | {"showgrid": False, "ticks": "outside", "tickcolor": "#c9cfd8", "tickangle": 0},
         "yaxis": AXIS,
     }
@@ -31,8 +32,9 @@ CONFIG = {"displayModeBar": False, "responsive": True, "typesetMath": False}
 
 
 def line(variant: str, colour: str, **style: Any) -> Spec:
+    name = variant if len(variant) <= LONGEST_NAME else variant[:LONGEST_NAME] + "…"
     # Plotly reads tags and entities in a name, such as links.
-    return {"name": html.escape(variant, quote=False), "mode": "lines", "line": {"color": colour, **style}}
+    return {"name": html.escape(name, quote=False), "mode": "lines", "line": {"color": colour, **style}}
 
 
 def tint(colour: str, opacity: float) -> str:

@@ -6,7 +6,7 @@ import polars as pl
 from abtransforms.inference.posteriors import distribution_of
 from abtransforms.report.charts.figure import Spec, line, rule, tint
 from abtransforms.report.curves import Curve, densities, difference
-from abtransforms.report.view import ExperimentView, is_rate
+from abtransforms.report.view import ExperimentView, direction, is_rate
 
 HEIGHT = 500  # densities are drawn in whole steps up to this, which is finer than a pixel and short in JSON
 
@@ -39,12 +39,11 @@ def differences(experiment: ExperimentView) -> Spec | None:
         return None
     posterior = distribution_of(rows)
     control = posterior[variants.index(experiment.control)]
-    direction = 1 if experiment.primary[0]["goal"] == "maximize" else -1
     traces = []
     for row, variant in enumerate(challengers, 1):
         colour = experiment.colours[variant]
         curve = difference(posterior[variants.index(variant)], control)
-        peak, winning = curve.density.max(), direction * curve.values >= 0
+        peak, winning = curve.density.max(), direction(experiment.primary[0]) * curve.values >= 0
         outline = line(variant, colour) | {"yaxis": f"y{row}"}
         traces.append(outline | _points(experiment, curve, peak))
         if winning.sum() > 1:
