@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
-from pydantic import ValidationError
 
 from abtransforms.config.base import require_known
 from abtransforms.config.metrics import TYPES, EventMetric, Metric
 from abtransforms.errors import InputError
+from abtransforms.inference.arguments import validated
 from abtransforms.inference.given_totals import checked_totals, find_controls, require_columns
 from abtransforms.inference.posteriors import with_posteriors, with_series
 from abtransforms.stats.sampling import sampled
@@ -68,14 +68,7 @@ def compare(
 
 def _metric(kind: str, prior: Mapping[str, float] | None, goal: str) -> Metric:
     _require_choice("type", kind, [name for name, model in TYPES.items() if issubclass(model, EventMetric)])
-    if not isinstance(prior, Mapping | None):
-        raise InputError(f"prior is {prior!r}: give its parameters by name, as in {{'alpha': 2, 'beta': 50}}")
-    try:
-        return TYPES[kind].model_validate({"goal": goal} | ({"prior": dict(prior)} if prior else {}))
-    except ValidationError as error:
-        first = error.errors()[0]
-        place, message = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{place}: {message} (got {first['input']!r})") from None
+    return validated(TYPES[kind], {"goal": goal} | ({"prior": prior} if prior else {}))
 
 
 def _check_method(method: str, draws: int, seed: int) -> None:

@@ -83,7 +83,7 @@ def find_controls(frame: pl.DataFrame, by: Sequence[str], control: str | int | N
     elif frame.schema.get("is_control") == pl.Boolean:
         is_control, fix = frame["is_control"].to_numpy().astype(bool), "is_control on exactly one row"
     else:
-        return groups == np.arange(frame.height)
+        return np.equal(groups, np.arange(frame.height))
     for first in np.flatnonzero((sizes > 0) & (np.bincount(groups, is_control) != 1))[:1]:
         variants = ", ".join(map(str, frame["variant"].filter(groups == first)))
         raise InputError(

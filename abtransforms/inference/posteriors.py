@@ -95,7 +95,7 @@ def _batches(groups: Integers, is_control: Flags) -> Iterator[Integers]:
     """Row numbers shaped (comparisons, variants), the control first, for groups of one size at a time."""
     sizes = np.bincount(groups)[groups]
     order = np.lexsort((~is_control, groups))
-    for size in np.flatnonzero(np.bincount(sizes)):
+    for size in np.flatnonzero(np.bincount(sizes)).tolist():
         rows = order[sizes[order] == size].reshape(-1, size)
         step = max(1, BATCH_ROWS // size)
         for first in range(0, len(rows), step):

@@ -57,9 +57,9 @@ def _solve(control: Distribution, challenger: Distribution, levels: Floats, *, r
         rest = np.flatnonzero(np.isnan(known).any(axis=0))
         if not len(rest):
             break
-        control, challenger = control[rest], challenger[rest]
-        place, origin, lower, upper, pairs, unit, tolerance = (
-            values.take(rest, axis=-1) for values in (moved, origin, lower, upper, pairs, unit, tolerance)
+        control, challenger, pairs = control[rest], challenger[rest], pairs[rest]
+        place, origin, lower, upper, unit, tolerance = (
+            values.take(rest, axis=-1) for values in (moved, origin, lower, upper, unit, tolerance)
         )
     return np.asarray(to_ratio(np.where(roots < BOUND, roots, np.nan)))
 

@@ -42,7 +42,7 @@ def ladder(middle: Floats, width: Floats, low: Floats, high: Floats) -> Floats:
     """Cuts, along a new first dimension, from `width` beside the middle out past both ends."""
     reach = np.max(np.maximum(high - middle, middle - low) / width, initial=1)
     rungs = GROWTH ** np.arange(np.ceil(np.log(reach) / np.log(GROWTH)) + 1)
-    return middle + np.multiply.outer(np.concatenate([-rungs[::-1], [0], rungs]), width)
+    return np.asarray(middle + np.multiply.outer(np.concatenate([-rungs[::-1], [0], rungs]), width))
 
 
 @dataclass(frozen=True)

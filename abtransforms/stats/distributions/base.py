@@ -1,7 +1,6 @@
 """What a posterior must offer to be ranked, whatever its family."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self

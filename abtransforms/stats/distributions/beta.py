@@ -33,10 +33,10 @@ class Beta(LogConcave):
         return np.sqrt(self.alpha * self.beta / (size + 1)) / size
 
     def cdf(self, value: Floats) -> Floats:
-        return special.betainc(self.alpha, self.beta, np.clip(value, 0, 1))
+        return np.asarray(special.betainc(self.alpha, self.beta, np.clip(value, 0, 1)))
 
     def quantile(self, probability: Floats | float) -> Floats:
-        return special.betaincinv(self.alpha, self.beta, probability)
+        return np.asarray(special.betaincinv(self.alpha, self.beta, probability))
 
     def sample(self, generator: np.random.Generator, draws: int) -> Floats:
         return generator.beta(self.alpha, self.beta, (draws, *self.alpha.shape))

@@ -33,7 +33,7 @@ class Gamma(LogConcave):
 
     def cdf(self, value: Floats) -> Floats:
         # As the limit of a Beta, since gammainc is off by up to 2e-6 in the left tail of large shapes.
-        return special.betainc(self.shape, 1e32, np.clip(value * self.rate / 1e32, 0, 1))
+        return np.asarray(special.betainc(self.shape, 1e32, np.clip(value * self.rate / 1e32, 0, 1)))
 
     def quantile(self, probability: Floats | float) -> Floats:
         return special.gammaincinv(self.shape, probability) / self.rate

@@ -34,7 +34,7 @@ class StudentT(Distribution):
     @cached_property
     def spread(self) -> Floats:
         # No peak is narrower than the rounding of its own centre.
-        return np.maximum(self.scale, 4 * np.spacing(np.abs(self.centre)))
+        return np.maximum(self.scale, 1e-15 * np.abs(self.centre))
 
     def cdf(self, value: Floats) -> Floats:
         return special.stdtr(self.degrees, (value - self.centre) / self.spread)
