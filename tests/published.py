@@ -1,6 +1,7 @@
 """Small tables to publish, for the tests of the store and the alerts."""
 
 import uuid
+from collections import ChainMap
 from datetime import date, datetime, timedelta
 
 import duckdb
@@ -25,50 +26,30 @@ def tables(
 ):
     """Two-week experiments on their day `days`. Every day so far looks the same."""
     rows = {table: [] for table in (*COMPUTED, EXPERIMENTS)}
-    crossed = p_best > 0.95 and not failed
+
+    def add(table, *shared, **values):
+        rows[table].append(dict(ChainMap(values, *shared)))
+
+    crossed = leader if p_best > 0.95 and not failed else None
+    verdict = {"decision": "invalid" if failed else decision, "reason": "The reason.", "units": 3000}
+    lead = {
+        "leader": leader,
+        "p_best": p_best,
+        "threshold_crossed": bool(crossed),
+        "crossed_variant": crossed,
+    }
+    click = {"metric": "click", "role": "primary", "model": "beta", "units": 1500}
+    plan = {"first_day": start, "last_day": start + timedelta(13), "control": "control", "threshold": 0.95}
     for name in names:
-        rows[EXPERIMENTS].append(
-            {"experiment": name, "first_day": start, "last_day": start + timedelta(13), "control": "control"}
-            | {"newest_day": start + timedelta(days - 1), "primary_metric": "click", "threshold": 0.95}
-        )
+        add(EXPERIMENTS, plan, experiment=name, newest_day=start + timedelta(days - 1))
         for number in range(1, days + 1):
             key = {"experiment": name, "day": start + timedelta(number - 1)}
-            rows[DAILY_DECISIONS].append(
-                key
-                | {"decision": "invalid" if failed else decision, "reason": "The reason.", "metric": "click"}
-                | {
-                    "day_number": number,
-                    "planned_days": 14,
-                    "leader": leader,
-                    "p_best": p_best,
-                    "units": 3000,
-                }
-                | {"threshold_crossed": crossed, "crossed_variant": leader if crossed else None}
-            )
-            rows[DAILY_CHECKS] += [
-                key | {"check_name": name, "status": "fail", "detail": "Fix it."} for name in failed
-            ]
+            add(DAILY_DECISIONS, key, verdict, lead, metric="click", day_number=number, planned_days=14)
+            for check in failed:
+                add(DAILY_CHECKS, key, check_name=check, status="fail", detail="Fix it.")
             for variant in dict.fromkeys(("control", "b", leader)):
-                rows[DAILY_RESULTS].append(
-                    key
-                    | {
-                        "metric": "click",
-                        "variant": variant,
-                        "role": "primary",
-                        "model": "beta",
-                        "units": 1500,
-                    }
-                    | {
-                        "mean": 0.12 if variant == leader else 0.1,
-                        "lift": 0.2,
-                        "lift_low": 0.01,
-                        "lift_high": 0.4,
-                    }
-                    | {
-                        "p_best": p_best if variant == leader else 1 - p_best,
-                        "is_control": variant == "control",
-                    }
-                )
+                own = {"mean": 0.12, "p_best": p_best} if variant == leader else {"mean": 0.1, "p_best": 0.0}
+                add(DAILY_RESULTS, key, click, own, variant=variant, is_control=variant == "control")
     return {table: table.conform(pl.DataFrame(rows[table], schema=table.schema)) for table in rows}
 
 

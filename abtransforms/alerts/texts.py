@@ -3,8 +3,8 @@
 from abtransforms.alerts.news import News, Row
 
 ADVICE = {
-    "invalid": "do not act on these results",
-    "too_early": "too early to decide",
+    "invalid": "invalid, so do not act on the results",
+    "too_early": "too early to tell",
     "keep_running": "keep running",
     "ship": "ship {variant}",
     "keep_control": "keep {variant}",
@@ -19,15 +19,15 @@ def threshold_crossed(news: News) -> str:
     if variant == news.experiment["control"]:
         challengers = [name for name in news.results if name != variant]
         losers = f"{challengers[0]} is" if len(challengers) == 1 else "all challengers are"
-        headline = f"{losers} losing on {metric}: {variant} has a {chance} chance of being best"
+        headline = f"{losers} losing on {metric}: {variant} has a {chance} chance to be best"
     else:
-        headline = f"{variant} has a {chance} chance of being best on {metric}"
+        headline = f"{variant} has a {chance} chance to be best on {metric}"
     return _message(news, f"{headline}, above the {threshold} threshold.", _numbers(news), _verdict(news))
 
 
 def decision(news: News) -> str:
     advice = _advice(news.decision["decision"], news.chosen)
-    return _message(news, f"the decision is in: {advice}.", news.decision["reason"], _numbers(news))
+    return _message(news, f"the decision is in: {advice}.", _numbers(news), _why(news))
 
 
 def check_failed(news: News, check: str) -> str:
@@ -44,16 +44,20 @@ def retracted(news: News, alert: Row) -> str:
     return _message(
         news,
         f'the decision of {alert["day"]}, "{advice}", no longer holds.',
-        _verdict(news),
         _numbers(news),
+        _verdict(news),
         "Follow the daily decisions from here: the same decision is not announced twice.",
     )
 
 
 def _message(news: News, headline: str, *lines: str | None) -> str:
     row = news.decision
-    day = f"day {row['day_number']}" + (f" of {row['planned_days']}" if row["planned_days"] else "")
-    return "\n".join(filter(None, [f"{row['experiment']}, {day} ({row['day']}): {headline}", *lines]))
+    opening = f"{row['experiment']}, day {_progress(row)} ({row['day']}): {headline}"
+    return "\n".join(filter(None, [opening, *lines]))
+
+
+def _progress(row: Row) -> str:
+    return f"{row['day_number']}" + (f" of {row['planned_days']}" if row["planned_days"] else "")
 
 
 def _advice(decision: str, variant: str | None) -> str:
@@ -61,7 +65,12 @@ def _advice(decision: str, variant: str | None) -> str:
 
 
 def _verdict(news: News) -> str:
-    return f"Decision: {_advice(news.decision['decision'], news.chosen)}. {news.decision['reason']}"
+    return f"Decision: {_advice(news.decision['decision'], news.chosen)}.\n{_why(news)}"
+
+
+def _why(news: News) -> str:
+    """The reason, which has the lift and the next step, without the day that opens the message."""
+    return f"Why: {news.decision['reason'].removeprefix(f'Day {_progress(news.decision)}: ')}"
 
 
 def _numbers(news: News) -> str | None:
@@ -71,11 +80,7 @@ def _numbers(news: News) -> str | None:
     if not challengers or not control or control["mean"] is None:
         return None
     row = max(challengers, key=lambda row: (row["variant"] == news.chosen, row["p_best"] or 0))
-    text = f"{news.decision['metric']}: {_mean(row)} against {_mean(control)}"
-    if None not in (row["lift"], row["lift_low"], row["lift_high"]):
-        interval = f"{row['lift_low']:+.1%} to {row['lift_high']:+.1%}"
-        text += f", a lift of {row['lift']:+.1%} (95% interval {interval})"
-    return text + "."
+    return f"Observed {news.decision['metric']}: {_mean(row)} against {_mean(control)}."
 
 
 def _mean(row: Row) -> str:

@@ -67,15 +67,18 @@ def daily_assets(
         context: dg.AssetExecutionContext, config: RunOptions
     ) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]:
         selected = context.selected_asset_keys
-        needed = max((keys.index(key) + 1 for key in selected), default=0)
-        through = date.fromisoformat(max(context.partition_keys))
-        with location.project() as project, closing(stages(project, through, config.rebuild)) as run:
+        with location.project() as project:
             store = Store(project.results_path)
-            for stage in islice(run, needed):
-                for note in stage.notes:
-                    context.log.warning(note)
-                if (key := location.key(stage.name)) in selected:
-                    yield dg.MaterializeResult(asset_key=key, metadata=metadata.of_stage(stage, store))
+            if selected:  # a run of checks alone has no partition
+                through = date.fromisoformat(max(context.partition_keys))
+                with closing(stages(project, through, config.rebuild)) as run:
+                    for stage in islice(run, max(map(keys.index, selected)) + 1):
+                        for note in stage.notes:
+                            context.log.warning(note)
+                        if (key := location.key(stage.name)) in selected:
+                            yield dg.MaterializeResult(
+                                asset_key=key, metadata=metadata.of_stage(stage, store)
+                            )
             yield from checks.results(store, context.selected_asset_check_keys)
 
     return run_experiments

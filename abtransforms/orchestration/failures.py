@@ -1,7 +1,6 @@
 """An alert for a run that failed. It goes out directly, since the results may be what is broken."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import dagster as dg
 
@@ -30,10 +29,11 @@ def failure_sensor(
         ours = [failure for failure in failures if failure.step_key in steps]
         if not (ours or run.job_name == job or keys & set(run.asset_selection or ())):
             return
-        project = loaded
-        with suppress(InputError):  # the very mistake that failed the run, perhaps
+        try:
             project = load(location.config)
-        cause = project.redact(_cause(ours[0]) if ours else "It stopped before its own steps ended.")
+            cause = project.redact(_cause(ours[0]) if ours else "It stopped before its own steps ended.")
+        except InputError as error:
+            project, cause = loaded, str(error)
         body = (
             f"A run of {job} failed, so results or their report may be out of date.\n"
             f"{cause[:MAX_CAUSE]}\nDagster has the details under run {run.run_id}."

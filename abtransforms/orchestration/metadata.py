@@ -16,8 +16,7 @@ MAX_ROWS = 100
 PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 LATEST = f"""
-select experiment, day, decision, leader, format('{{:.1f}}%', 100 * p_best) as p_best,
-    format('{{:+.1f}}%', 100 * lift) as lift, reason
+select experiment, day, decision, leader, reason
 from latest_decisions
 order by day desc, experiment
 limit {MAX_ROWS}

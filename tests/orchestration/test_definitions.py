@@ -70,6 +70,8 @@ def test_edits_need_no_reload_and_a_failed_check_blocks_nothing(config):
     assert "| fail | checkout |" in check.metadata["findings"].value
     assert select(config.parent, "select decision from latest_decisions") == [("invalid",)]
     assert "report" in materialized(result)
+    alone = loaded.get_subset(asset_selection=set(), asset_check_selection={check.asset_check_key})
+    assert [check.passed for check in alone.execute_in_process().get_asset_check_evaluations()] == [False]
 
 
 def test_subsets_publish_only_from_decisions_on_and_keep_later_days(config):
