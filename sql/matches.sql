@@ -19,7 +19,6 @@ inner join {{ ref("streams") }} as streams
         end
 where
     streams.source = {{ source }}
-    and events.unit_id is not null
     and events.stamp >= {{ since_at }}
     and events.stamp < {{ cutoff_at }}
     {% for condition in range(needs.conditions | length) %}

@@ -10,8 +10,10 @@ with met as (
 strangers as (
     select distinct met.unit_id
     from met
+    where
+        met.unit_id is not null
     {% if resumes %}
-        where not exists (select 1 from {{ ref("old_keys") }} as known where known.unit_id = met.unit_id)
+        and not exists (select 1 from {{ ref("old_keys") }} as known where known.unit_id = met.unit_id)
     {% endif %}
 )
 

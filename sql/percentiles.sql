@@ -6,13 +6,12 @@ with counted as (
         day_values.series,
         day_values.day,
         day_values.x,
-        uses.cap_quantile,
+        rules.cap_quantile,
         sum(day_values.units) as units
     from {{ ref("day_values") }} as day_values
-    inner join {{ ref("uses") }} as uses
-        on day_values.experiment = uses.experiment and day_values.series = uses.series
-    where day_values.x != 0 and uses.cap_quantile is not null
-    group by day_values.experiment, day_values.series, day_values.day, day_values.x, uses.cap_quantile
+    inner join {{ ref("rules") }} as rules on day_values.series = rules.series
+    where day_values.x != 0 and rules.cap_quantile is not null
+    group by day_values.experiment, day_values.series, day_values.day, day_values.x, rules.cap_quantile
 ),
 
 ranked as (

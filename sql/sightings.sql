@@ -1,4 +1,5 @@
 -- One row per unit, experiment and variant (and set of segment values) of one source: when it was first seen.
+-- Rows without an id become a null unit, which is cheaper to drop from here than from the source.
 with declared as (
     select
         exposures.unit_id,
@@ -25,7 +26,6 @@ with declared as (
             and exposures.stamp < variants.closes_at
     where
         variants.source = {{ source }}
-        and exposures.unit_id is not null
         and exposures.stamp >= {{ since_at }}
         and exposures.stamp < {{ cutoff_at }}
 )

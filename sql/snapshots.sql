@@ -10,14 +10,13 @@ with capped as (
         percentiles.cap,
         {% if "y" in terms %}
             case
-                when uses.y_shares_cap and day_values.y > percentiles.cap then percentiles.cap
+                when rules.y_shares_cap and day_values.y > percentiles.cap then percentiles.cap
                 else day_values.y
             end as y,
         {% endif %}
         case when day_values.x > percentiles.cap then percentiles.cap else day_values.x end as x
     from {{ ref("day_values") }} as day_values
-    inner join {{ ref("uses") }} as uses
-        on day_values.experiment = uses.experiment and day_values.series = uses.series
+    inner join {{ ref("rules") }} as rules on day_values.series = rules.series
     left join {{ ref("percentiles") }} as percentiles
         on
             day_values.experiment = percentiles.experiment

@@ -6,7 +6,7 @@ with paired as (
         tallies.series,
         enrolments.freezes_on,
         {% for term in terms %}
-            uses.{{ term }}_cap,
+            rules.{{ term }}_cap,
             tallies.{{ term }},
             coalesce(offsets.{{ term }}, 0) as {{ term }}_offset,
             {% if has_large_values %}
@@ -14,16 +14,19 @@ with paired as (
             {% endif %}
         {% endfor %}
         tallies.from_day,
-        {{ joins_on("enrolments.origin_at", "uses.wait") }} as joins_on,
+        {{ joins_on("enrolments.origin_at", "rules.wait") }} as joins_on,
         case
             when tallies.until_day < enrolments.stops_on then least(tallies.until_day, enrolments.crossed_on)
             else enrolments.crossed_on
         end as until_day
-    from {{ ref("enrolments") }} as enrolments
-    inner join {{ ref("tallies") }} as tallies
-        on enrolments.unit_key = tallies.unit_key and enrolments.stops_on > tallies.from_day
-    inner join {{ ref("uses") }} as uses
-        on enrolments.experiment = uses.experiment and tallies.series = uses.series
+    from {{ ref("tallies") }} as tallies
+    inner join {{ ref("rules") }} as rules on tallies.series = rules.series
+    inner join {{ ref("enrolments") }} as enrolments
+        on tallies.unit_key = enrolments.unit_key and tallies.from_day < enrolments.stops_on
+    {% if not uses_every_series %}
+        inner join {{ ref("uses") }} as uses
+            on enrolments.experiment = uses.experiment and tallies.series = uses.series
+    {% endif %}
     left join {{ ref("offsets") }} as offsets
         on
             enrolments.experiment = offsets.experiment

@@ -14,6 +14,6 @@ select
     sum(x * x) as xx,
     sum(x * x * x) as xxx
 from {{ ref("states") }}
-where until_day >= {{ since }}
+{% if resumes %}where until_day >= {{ since }}{% endif %}
 group by grouping sets (({{ cell }}, series, from_day), ({{ cell }}, series, until_day))
 having coalesce(from_day, until_day) between {{ since }} and {{ through }}

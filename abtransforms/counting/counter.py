@@ -1,6 +1,6 @@
 """The statements of sql/ in the order in which they build on each other."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -81,7 +81,7 @@ class Counter:
     def key_by_id(self) -> None:
         """Define `exposures` and `events` for an engine that keeps nothing between runs, and so needs no keys."""
         for name, rows in (("exposures", "sightings"), ("events", "matches")):
-            self.engine.define(name, f"select *, unit_id as unit_key from {ref(rows)}")
+            self.engine.define(name, f"select *, unit_id as unit_key from {ref(rows)} where unit_id is not null")
 
     def follow_units(self) -> None:
         """From `exposures` and `events` to `enrolments`, `tallies` and `offsets`."""
@@ -99,25 +99,27 @@ class Counter:
         self.define("tallies", stored=True)
 
     def changes(self) -> Changes:
-        self.engine.define("uses", self.plan.uses(self.plan.pairs), stored=True)
-        self.define("states")
+        """The daily changes of every metric but those with a percentile cap, which have none."""
+        terms = self.plan.project.terms
+        self._define_states([(name, metric) for name, metric in self.plan.pairs if not terms[metric][0].cap_quantile])
         return Changes(self._fetch("unit_changes"), self._fetch("value_changes"))
 
     def snapshots(self, wanted: pl.DataFrame) -> pl.DataFrame:
         """Count outright each `experiment`, `metric` and `day` of `wanted`."""
-        plan = self.plan
         days = wanted.select("experiment", "metric", pl.col("day").cast(pl.Int32)).rows()
-        pairs = {(name, metric): plan.pairs[name, metric] for name, metric, _ in days}
-        rows = [
-            (plan.experiment_ids[name], plan.series_ids[pairs[name, metric]], day)
-            for name, metric, day in days
-        ]
+        rows = [(*self.plan.ids_of(name, metric), day) for name, metric, day in days]
         self.engine.define("wanted", values(dict.fromkeys(["experiment", "series", "day"], "integer"), rows))
-        self.engine.define("uses", plan.uses(pairs), stored=True)
-        self.define("states")
+        self._define_states({(name, metric) for name, metric, _ in days})
         self.define("day_values", stored=True)
         self.define("percentiles", stored=True)
         return self._fetch("snapshots")
+
+    def _define_states(self, pairs: Collection[tuple[str, str]]) -> None:
+        for name, select in self.plan.focus(pairs).items():
+            self.engine.define(name, select, stored=True)
+        series = {self.plan.pairs[pair] for pair in pairs}
+        uses_every_series = len(pairs) == len(series) * len(self.plan.project.experiments)
+        self.engine.define("states", render("states", self.context | {"uses_every_series": uses_every_series}))
 
     def _fetch(self, statement: str) -> pl.DataFrame:
         """A statement's rows, with names and dates in place of the plan's numbers."""

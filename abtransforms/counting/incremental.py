@@ -83,7 +83,8 @@ def _count(counter: Counter, log: UnitLog, feeds: Mapping[str, Feed], earlier: C
     touched_only = plan.since > plan.floor and not needs_all_units(plan.project)
     log.offer(counter, touched_only=touched_only)
     counter.follow_units()
-    changes = counter.changes().after(earlier)
+    with log.engine.joining_as_written():
+        changes = counter.changes().after(earlier)
     wanted = days_to_count_outright(plan.project, changes, as_date(plan.through)).filter(
         pl.col("day").cast(pl.Int32) >= plan.since
     )
@@ -92,4 +93,5 @@ def _count(counter: Counter, log: UnitLog, feeds: Mapping[str, Feed], earlier: C
     if touched_only:
         log.offer(counter, touched_only=False)
         counter.follow_units()
-    return changes.with_snapshots(counter.snapshots(wanted))
+    with log.engine.joining_as_written():
+        return changes.with_snapshots(counter.snapshots(wanted))

@@ -1,6 +1,6 @@
 """The configuration as the small tables that the SQL joins with, so that one pass serves all experiments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -113,17 +113,23 @@ class Plan:
             "signs": _table("sign", [(1,), (-1,)]),
         }
 
-    def uses(self, pairs: Mapping[tuple[str, str], Series]) -> str:
-        """The select of the table that says which experiments take which series, and how they cap them."""
-        rows = []
-        for (name, metric), series in pairs.items():
+    def focus(self, pairs: Collection[tuple[str, str]]) -> dict[str, str]:
+        """The tables that pick these experiments' metrics out of all series, and say how to wait and cap."""
+        rules = {}
+        for pair in pairs:
+            metric, _ = series = self.pairs[pair]
             x, y = self.project.terms[metric][0], self.project.terms[metric][-1]
-            ids = (self.experiment_ids[name], self.series_ids[series])
-            rows.append((*ids, self.waits[metric], x.cap, y.cap, x.cap_quantile, bool(y.cap_quantile)))
-        return _table(
-            "experiment series wait:bigint x_cap:double y_cap:double cap_quantile:double y_shares_cap:boolean",
-            rows,
-        )
+            rules[self.series_ids[series]] = (self.waits[metric], x.cap, y.cap, x.cap_quantile, bool(y.cap_quantile))
+        return {
+            "uses": _table("experiment series", [self.ids_of(*pair) for pair in pairs]),
+            "rules": _table(
+                "series wait:bigint x_cap:double y_cap:double cap_quantile:double y_shares_cap:boolean",
+                [(series, *row) for series, row in rules.items()],
+            ),
+        }
+
+    def ids_of(self, experiment: str, metric: str) -> tuple[int, int]:
+        return self.experiment_ids[experiment], self.series_ids[self.pairs[experiment, metric]]
 
     def merged_days(self) -> str:
         """The select that merges the days before `since`, except across a day on which some counting stops."""

@@ -1,7 +1,8 @@
 """The embedded DuckDB as an engine, which can also save its relations to files and read them back."""
 
 import glob
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,13 @@ class Workspace(Embedded):
         from abtransforms.schemas.arrow import to_frame  # an idle run does without Polars
 
         return to_frame(self.connection.sql(select))
+
+    @contextmanager
+    def joining_as_written(self) -> Iterator[None]:
+        """DuckDB misjudges the size of `states`, and would hold all of it in a hash table to save on a small one."""
+        self.connection.sql("set disabled_optimizers = 'join_order,build_side_probe_side'")
+        yield
+        self.connection.sql("reset disabled_optimizers")
 
     def save(self, select: str, path: Path) -> None:
         # Keys and stamps hardly compress, and trying costs more than the bytes do.

@@ -17,7 +17,7 @@ from abtransforms.store import Store
 
 # Erasing one user can empty a very quiet day, and that is no fault.
 FEWEST_ROWS_LOST = 10
-LOSS_CHECK = "lost_days"
+LOSS_CHECK = "source_loss"
 
 
 def compare_with_published(

@@ -72,7 +72,7 @@ def test_every_morning_of_a_random_history_equals_the_reference(warehouse, seed)
     rng = random.Random(seed)
     dated = randomize(warehouse, rng)
     if seed % 4 == 0:
-        for name, source in warehouse.config["sources"].items():
+        for source in warehouse.config["sources"].values():
             source["query"] = f"from read_parquet('{source.pop('path')}')"
     through = 4
     while through <= DAYS:
