@@ -9,14 +9,13 @@ URGENCY = (*CALLS_FOR_ACTION, "keep_running", "too_early")
 STAYS_NEWS = timedelta(7)
 
 
-def agenda(experiments: list[ExperimentView]) -> dict[str, list[ExperimentView]]:
-    """The experiments in three groups: `action`, `running` and `past`."""
-    today = max((experiment.day for experiment in experiments), default=date.min)
+def agenda(experiments: list[ExperimentView], today: date) -> dict[str, list[ExperimentView]]:
+    """The experiments in the groups `action`, `running` and `past`, less any group that is empty."""
     groups: dict[str, list[ExperimentView]] = {"action": [], "running": [], "past": []}
     for experiment in sorted(experiments, key=_urgency):
         groups[_group(experiment, today)].append(experiment)
     groups["past"].sort(key=lambda experiment: experiment.day, reverse=True)
-    return groups
+    return {name: group for name, group in groups.items() if group}
 
 
 def _group(experiment: ExperimentView, today: date) -> str:

@@ -3,15 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from abtransforms.stats.arrays import Floats
 from abtransforms.stats.distributions import Distribution
 
 POINTS = 61
 REACH = 4.5  # standard deviations each way
-SCORES = np.linspace(-4, 4, 41)  # normal scores, over which the trapezoid rule converges fast
-WEIGHTS = special.softmax(-(SCORES**2) / 2)
 
 
 class Curve(NamedTuple):
@@ -32,8 +29,12 @@ def densities(posteriors: Distribution) -> list[Curve]:
 def difference(variant: Distribution, control: Distribution) -> Curve:
     """The density of variant - control, on a grid that has a point at 0 if it spans 0."""
     step = 2 * REACH * np.hypot(variant.spread, control.spread) / (POINTS - 1)
-    values = step * (np.round((variant.mean - control.mean) / step) + np.arange(POINTS) - POINTS // 2)
-    # Averaging the wider density over the narrower one's quantiles leaves a smooth integrand.
-    narrow, wide, sign = (control, variant, 1) if control.spread < variant.spread else (variant, control, -1)
-    nodes = narrow.quantile(special.ndtr(SCORES))
-    return Curve(values, wide.density(nodes + sign * values[:, None]) @ WEIGHTS)
+    # The narrower one may fit in a single cell, whose middle must then be its mean.
+    origin = min(variant, control, key=lambda posterior: float(posterior.spread)).mean
+    edges = np.arange(POINTS + 1) - POINTS / 2
+    middles, masses = [], []
+    for posterior in variant, control:
+        middles.append(np.round((posterior.mean - origin) / step))
+        masses.append(np.diff(posterior.cdf(origin + step * (middles[-1] + edges))))
+    values = step * (middles[0] - middles[1] + edges[:-1] + 0.5)
+    return Curve(values, np.correlate(masses[0], masses[1], "same") / step)

@@ -1,11 +1,12 @@
 """From the published tables to one view of each experiment."""
 
 import json
+from datetime import date
 
 import polars as pl
 
-from abtransforms.inference.posteriors import STATISTICS
-from abtransforms.report.view import ExperimentView, Row
+from abtransforms.inference.posteriors import POSTERIOR_PARAMETERS, STATISTICS
+from abtransforms.report.view import ExperimentView, Row, Series
 from abtransforms.schemas.history import ALERTS, EXPERIMENTS
 from abtransforms.schemas.results import (
     DAILY_CHECKS,
@@ -18,16 +19,19 @@ from abtransforms.store import Store
 
 NEWEST = "(experiment, day) in (select experiment, newest_day from experiments)"
 PRIMARY = "role = 'primary'"
-RUN_COUNT = "select count(*) from runs"
+CHARTED = ("day", "p_best", "lift", "lift_low", "lift_high", "mean_low", "model", *POSTERIOR_PARAMETERS)
+TRAFFIC = ("units", "planned_units", "share", "planned_share")
+NEWEST_RUN = "select run_id, last_day from runs order by finished_at desc limit 1"
 
 
-def read_experiments(store: Store) -> list[ExperimentView]:
-    """Every experiment that has a published day, in the order of their names."""
+def read_results(store: Store) -> tuple[date, list[ExperimentView]]:
+    """The day that the results reach, and every experiment that has a published day, by name."""
     while True:  # again if a run published meanwhile, so that no page mixes two runs
-        runs = store.query(RUN_COUNT)
+        runs = store.records(NEWEST_RUN)
         experiments = _read(store)
-        if store.query(RUN_COUNT) == runs:
-            return experiments
+        if store.records(NEWEST_RUN) == runs:
+            days = [run["last_day"] for run in runs] + [experiment.day for experiment in experiments]
+            return max(days, default=date.min), experiments
 
 
 def _read(store: Store) -> list[ExperimentView]:
@@ -35,10 +39,10 @@ def _read(store: Store) -> list[ExperimentView]:
     invalid = store.read(DAILY_DECISIONS, where="decision = 'invalid'").select(
         "experiment", "day", "decision"
     )
-    history = _frames(_sound(store.read(DAILY_RESULTS, where=PRIMARY), invalid))
+    history = _series(_sound(store.read(DAILY_RESULTS, where=PRIMARY), invalid), CHARTED)
     results = _rows(_sound(store.read(DAILY_RESULTS, where=NEWEST), invalid))
     segments = _rows(_sound(store.read(SEGMENT_RESULTS, where=f"{PRIMARY} and {NEWEST}"), invalid))
-    traffic = _frames(_with_plan(store.read(DAILY_TRAFFIC)))
+    traffic = _series(_with_plan(store.read(DAILY_TRAFFIC)), TRAFFIC)
     checks = _rows(store.read(DAILY_CHECKS, where=NEWEST))
     alerts = _rows(store.read(ALERTS).sort("day", "kind"))
     return [
@@ -91,5 +95,7 @@ def _rows(frame: pl.DataFrame) -> dict[str, list[Row]]:
     return dict(frame.rows_by_key("experiment", named=True))
 
 
-def _frames(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    return {name: part for (name,), part in frame.partition_by("experiment", as_dict=True).items()}
+def _series(frame: pl.DataFrame, columns: tuple[str, ...]) -> dict[str, dict[str, Series]]:
+    """By experiment and variant. Plain lists, which spare each line of each chart a query."""
+    grouped = _rows(frame.group_by("experiment", "variant").agg(columns))
+    return {name: {row.pop("variant"): row for row in rows} for name, rows in grouped.items()}

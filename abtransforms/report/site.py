@@ -10,7 +10,7 @@ from abtransforms.report import charts, formats
 from abtransforms.report.agenda import agenda
 from abtransforms.report.folder import INDEX, page_path, replace_site
 from abtransforms.report.intervals import Scale
-from abtransforms.report.reading import read_experiments
+from abtransforms.report.reading import read_results
 from abtransforms.store import Store
 
 
@@ -21,8 +21,7 @@ def write_report(store: Store, out: Path) -> Path:
 
 
 def _render(store: Store) -> Iterator[tuple[str, str]]:
-    experiments = read_experiments(store)
-    today = max((experiment.day for experiment in experiments), default=None)
+    today, experiments = read_results(store)
     templates = _templates()
     yield "assets/report.css", templates.get_template("report.css").render()
     # Figures are plain dicts, so all that is needed of Plotly is its script, and not its slow import.
@@ -31,7 +30,7 @@ def _render(store: Store) -> Iterator[tuple[str, str]]:
     page = templates.get_template("experiment.html")
     for experiment in experiments:
         yield page_path(experiment.name), page.render(experiment=experiment, today=today)
-    yield INDEX, templates.get_template("index.html").render(agenda=agenda(experiments), today=today)
+    yield INDEX, templates.get_template("index.html").render(agenda=agenda(experiments, today), today=today)
 
 
 def _templates() -> Environment:

@@ -6,9 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import Any
 
-import polars as pl
-
 Row = dict[str, Any]
+Series = dict[str, list[Any]]  # each column's values, day by day
 
 # Okabe and Ito's palette, which readers with any kind of colour blindness can tell apart.
 CHALLENGER_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
@@ -24,8 +23,8 @@ class ExperimentView:
     last_day: date | None
     verdict: Row  # the newest row of daily_decisions
     results: list[Row]  # every metric on the newest day
-    history: pl.DataFrame  # the primary metric on every day
-    traffic: pl.DataFrame
+    history: dict[str, Series]  # the primary metric, by variant
+    traffic: dict[str, Series]
     segments: list[Row]  # the primary metric on the newest day
     checks: list[Row]
     alerts: list[Row]
@@ -34,9 +33,9 @@ class ExperimentView:
     def day(self) -> date:
         return self.days[-1]
 
-    @cached_property
+    @property
     def days(self) -> list[date]:
-        return self.history["day"].unique().sort().to_list()
+        return self.history[self.control]["day"]
 
     @property
     def decision(self) -> str:
@@ -107,7 +106,7 @@ class ExperimentView:
         """How far today's leader has moved since the day before, whoever led then."""
         if not self.leader or len(self.days) < 2:
             return None
-        before, now = self.daily[self.leader["variant"]]["p_best"].tail(2)
+        before, now = self.history[self.leader["variant"]]["p_best"][-2:]
         return None if before is None else float(now - before)
 
     @cached_property
@@ -117,18 +116,9 @@ class ExperimentView:
         charted = [variant for variant in self.variants if variant in best]
         return {self.control: CONTROL_COLOUR} | dict(zip(charted, CHALLENGER_COLOURS, strict=False))
 
-    @cached_property
-    def daily(self) -> dict[str, pl.DataFrame]:
-        return _by_variant(self.history)
-
-    @cached_property
-    def daily_traffic(self) -> dict[str, pl.DataFrame]:
-        return _by_variant(self.traffic)
-
-    @cached_property
-    def split(self) -> list[Row]:
-        """Each variant's units so far, and how many the plan would have given it."""
-        return [self.daily_traffic[variant].row(-1, named=True) for variant in self.variants]
+    @property
+    def uncharted(self) -> list[str]:
+        return [variant for variant in self.variants if variant not in self.colours]
 
     @cached_property
     def levels(self) -> dict[str, dict[str, list[Row]]]:
@@ -152,7 +142,3 @@ def is_rate(row: Row) -> bool:
 def direction(row: Row) -> int:
     """1 where more of a metric is better, and -1 where less is."""
     return 1 if row["goal"] == "maximize" else -1
-
-
-def _by_variant(frame: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    return {variant: part for (variant,), part in frame.partition_by("variant", as_dict=True).items()}

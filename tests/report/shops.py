@@ -68,7 +68,9 @@ def page(site, experiment):
 
 def text(html):
     """What a reader sees, on one line."""
-    return " ".join(re.sub(r"<script.*?</script>|<[^>]*>", " ", html, flags=re.DOTALL).split())
+    return " ".join(
+        re.sub(r"<script.*?</script>|<[^>]*>", " ", html.replace("<wbr>", ""), flags=re.DOTALL).split()
+    )
 
 
 def figures(html):

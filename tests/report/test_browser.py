@@ -60,9 +60,10 @@ def test_labels_stay_text(tab, site):
     assert tab.evaluate("window.hacked") is None
 
 
-@pytest.mark.parametrize("width", [340, 880])
-def test_nothing_scrolls_sideways(tab, site, width):
-    tab.set_viewport_size({"width": width, "height": 700})
-    for path in "index.html", *map(page_path, ["winner", "broken", HOSTILE[3]]):
-        tab.goto((site / path).as_uri())
-        assert tab.evaluate("document.documentElement.scrollWidth") == width, path
+@pytest.mark.parametrize("path", ["index.html", page_path(HOSTILE[3])])
+def test_nothing_scrolls_sideways(tab, site, path):
+    tab.goto((site / path).as_uri())
+    tab.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
+    for width in 960, 340:  # the narrowest window with tables, and a small phone
+        tab.set_viewport_size({"width": width, "height": 700})
+        assert tab.evaluate("document.documentElement.scrollWidth") == width

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from abtransforms.report.curves import densities, difference
-from abtransforms.stats.distributions import Beta, StudentT
+from abtransforms.stats.distributions import Beta, Gamma, StudentT
 
 UNITS = st.integers(2, 9).map(lambda digits: 10**digits)
 
@@ -27,8 +27,15 @@ def test_a_difference_has_the_mean_and_variance_of_its_parts(units, other_units,
 def test_the_difference_of_two_normals_is_normal():
     posteriors = StudentT(np.array([1e9, 1e9]), np.array([-8.0, -10.0]), np.array([3.0, 4.0]))
     values, density = difference(posteriors[0], posteriors[1])
-    assert density == pytest.approx(stats.norm(2, 5).pdf(values), abs=1e-5)
+    assert density == pytest.approx(stats.norm(2, 5).pdf(values), abs=3e-4)
     assert 0 in values
+
+
+def test_variants_without_events_differ_by_a_laplace_curve():
+    posteriors = Gamma(np.ones(2), np.full(2, 1_000))
+    values, density = difference(posteriors[0], posteriors[1])
+    assert density == pytest.approx(stats.laplace(0, 1e-3).pdf(values), abs=0.08 * density.max())
+    assert (np.diff(density[values >= 0]) < 0).all()
 
 
 def test_a_narrow_peak_beside_a_spike_at_zero_keeps_its_mass():

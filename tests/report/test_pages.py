@@ -1,5 +1,7 @@
-from datetime import timedelta
+from datetime import date, timedelta
 
+import abtransforms
+from abtransforms.demo import write_demo
 from abtransforms.report import write_report
 from abtransforms.store import Store
 from tests.report.shops import TODAY, Shop, figures, index_rows, page, text
@@ -68,6 +70,18 @@ def test_better_and_worse_follow_the_goal(site):
     assert ") worse" in click
 
 
+def test_the_demo_explains_its_cap_its_ratio_and_cuped(tmp_path):
+    abtransforms.run(write_demo(tmp_path, TODAY), through=TODAY)
+    store = Store(tmp_path / "results.duckdb")
+    site = write_report(store, tmp_path / "report").parent
+    [(cap, removed)] = store.query(
+        "select max(cap) filter (experiment = 'checkout'), avg(variance_removed) from latest_results"
+    )[1]
+    assert f"revenue Capped at {cap:.2f} per unit." in text(page(site, "checkout"))
+    assert "order_value A ratio of two totals" in text(page(site, "checkout"))
+    assert f"(CUPED) removes {removed:.0%} of the variance" in text(page(site, "search"))
+
+
 def test_a_prior_alone_is_not_shown_as_an_estimate(site):
     for name in "waiting", "no_traffic", "first_day":
         assert set(figures(page(site, name))) <= {"traffic"}
@@ -84,6 +98,13 @@ def test_no_page_shows_a_missing_value_raw(site):
 
 def test_a_removed_experiment_says_so(site):
     assert "to 18 Mar 2026 · no longer updated" in text(page(site, "removed"))
+
+
+def test_a_decision_stops_asking_for_action_a_week_after_the_end(tmp_path):
+    shop = Shop(tmp_path).add("done", {"a": 0.1, "b": 0.2}, days=8, end=date(2026, 3, 8))
+    for day, group in (15, "action"), (16, "past"):
+        site = write_report(shop.run(date(2026, 3, day)), tmp_path / "report").parent
+        assert list(index_rows(site)) == [group]
 
 
 def test_an_empty_store_says_what_to_do(tmp_path):

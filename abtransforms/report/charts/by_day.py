@@ -3,8 +3,6 @@
 import math
 from datetime import date
 
-import polars as pl
-
 from abtransforms.report.charts.figure import INK, Spec, line, rule, tint
 from abtransforms.report.formats import share, words
 from abtransforms.report.view import ExperimentView
@@ -16,10 +14,10 @@ MARK_HEIGHT = 1.09
 
 def p_best(experiment: ExperimentView) -> Spec | None:
     """Each variant's chance against the threshold, with alerts and changes of the split marked above."""
-    if not experiment.history["p_best"].count():
+    if not _known(experiment.history[experiment.control]["p_best"]):
         return None
     traces = [
-        _daily(experiment, variant, experiment.daily[variant]["p_best"]) for variant in experiment.colours
+        _daily(experiment, variant, experiment.history[variant]["p_best"]) for variant in experiment.colours
     ]
     alerts: dict[date, list[str]] = {}
     for alert in experiment.alerts:
@@ -33,7 +31,10 @@ def p_best(experiment: ExperimentView) -> Spec | None:
     figure = _figure(experiment, traces, {"range": [-0.03, 1.15], "dtick": 0.25})
     figure["layout"]["shapes"].append(rule("y", experiment.threshold, "dash"))
     label = {"text": share(experiment.threshold), "showarrow": False, "xref": "paper", "xanchor": "left"}
-    figure["layout"] |= {"annotations": [label | {"x": 1, "y": experiment.threshold}], "margin": {"r": 44}}
+    figure["layout"] |= {
+        "annotations": [label | {"x": 1, "xshift": 6, "y": experiment.threshold}],
+        "margin": {"r": 48},
+    }
     return figure
 
 
@@ -41,13 +42,13 @@ def lift(experiment: ExperimentView) -> Spec | None:
     """Each challenger's lift inside its 95% band."""
     traces, ends = [], [0.0]
     for variant, colour in list(experiment.colours.items())[1:]:
-        rows = experiment.daily[variant]
+        rows = experiment.history[variant]
         edge = line(variant, colour, width=0) | {"hoverinfo": "skip"}
         band = {"fill": "tonexty", "fillcolor": tint(colour, 0.16)}
         traces.append(_daily(experiment, variant, rows["lift_low"]) | edge)
         traces.append(_daily(experiment, variant, rows["lift_high"]) | edge | band)
         traces.append(_daily(experiment, variant, rows["lift"]))
-        for end in (rows["lift_low"].drop_nulls(), rows["lift_high"].drop_nulls()):
+        for end in (_known(rows["lift_low"]), _known(rows["lift_high"])):
             ends.extend(end[len(end) // 4 :])  # the first days' wide bands would flatten the rest
     if len(ends) == 1:
         return None
@@ -60,29 +61,33 @@ def lift(experiment: ExperimentView) -> Spec | None:
 
 def traffic(experiment: ExperimentView) -> Spec | None:
     """Each variant's share of the day's new units, over a dotted line for its planned share."""
-    if not experiment.traffic["share"].count():
+    if not _known(experiment.traffic[experiment.control]["share"]):
         return None
     traces = []
     for variant, colour in experiment.colours.items():
-        rows = experiment.daily_traffic[variant]
+        rows = experiment.traffic[variant]
         plan = line(f"{variant}, planned", colour, width=1.5, dash="dot", shape="hvh")
         traces.append(_daily(experiment, variant, rows["planned_share"]) | plan)
         traces.append(_daily(experiment, variant, rows["share"]))
     # Room above and below, so that the wobble of a healthy split does not fill the chart.
-    shares = [value for trace in traces for value in trace["y"] if value is not None]
+    shares = [value for trace in traces for value in _known(trace["y"])]
     return _figure(
         experiment, traces, {"range": [max(min(shares) - 0.1, -0.02), min(max(shares) + 0.1, 1.02)]}
     )
 
 
-def _daily(experiment: ExperimentView, variant: str, values: pl.Series) -> Spec:
-    days = {"x0": str(experiment.days[0]), "dx": DAY, "y": values.round(4).to_list()}
-    dots = {"mode": "lines+markers", "marker": {"size": 5}} if values.count() <= MOST_DOTS else {}
+def _daily(experiment: ExperimentView, variant: str, values: list[float | None]) -> Spec:
+    days = {"x0": str(experiment.days[0]), "dx": DAY, "y": [value and round(value, 4) for value in values]}
+    dots = {"mode": "lines+markers", "marker": {"size": 5}} if len(_known(values)) <= MOST_DOTS else {}
     return line(variant, experiment.colours[variant]) | days | dots
 
 
+def _known(values: list[float | None]) -> list[float]:
+    return [value for value in values if value is not None]
+
+
 def _figure(experiment: ExperimentView, traces: list[Spec], shares: Spec) -> Spec:
-    first, step = str(experiment.days[0]), math.ceil(len(experiment.days) / 5) * DAY
+    first, step = str(experiment.days[0]), math.ceil(len(experiment.days) / 4) * DAY
     layout = {
         "hovermode": "x unified",
         "xaxis": {"type": "date", "tick0": first, "dtick": step, "tickformat": "%-d %b"},

@@ -12,37 +12,34 @@ HEIGHT = 500  # densities are drawn in whole steps up to this, which is finer th
 
 
 def posteriors(experiment: ExperimentView) -> Spec | None:
-    rows = _estimates(experiment, experiment.history.tail(len(experiment.variants)))
+    rows = _estimates(experiment, [len(experiment.days) - 1])
     return _stacked(experiment, rows) if rows.height else None
 
 
 def tightening(experiment: ExperimentView) -> Spec | None:
     """Today's posteriors below those of a half, a quarter and an eighth of the way here."""
-    rows = _estimates(experiment, experiment.history)
-    days = rows["day"].unique().sort()
+    days = [
+        day for day, low in enumerate(experiment.history[experiment.control]["mean_low"]) if low is not None
+    ]
     if len(days) < 2:
         return None
-    days = days.gather(sorted({(len(days) - 1) // part for part in (8, 4, 2, 1)}))
-    figure = _stacked(experiment, rows.filter(pl.col("day").is_in(days.to_list())))
+    days = sorted({days[(len(days) - 1) // part] for part in (8, 4, 2, 1)})
+    figure = _stacked(experiment, _estimates(experiment, days))
     for row, day in enumerate(days, 1):
-        label = f"Day {(day - experiment.days[0]).days + 1}"
-        figure["layout"][f"yaxis{row}"] |= {"tickvals": [HEIGHT / 4], "ticktext": [label]}
+        figure["layout"][f"yaxis{row}"] |= {"tickvals": [HEIGHT / 4], "ticktext": [f"Day {day + 1}"]}
     return figure
 
 
 def differences(experiment: ExperimentView) -> Spec | None:
     """A row for each challenger, with the side on which it beats the control shaded."""
-    rows = _estimates(experiment, experiment.history.tail(len(experiment.variants)))
-    variants = rows["variant"].to_list()
-    challengers = [variant for variant in experiment.colours if variant in variants][1:]
-    if experiment.control not in variants or not challengers:
+    rows = _estimates(experiment, [len(experiment.days) - 1])
+    if rows.height < 2 or rows["variant"][0] != experiment.control:
         return None
-    posterior = distribution_of(rows)
-    control = posterior[variants.index(experiment.control)]
+    challengers, posterior = rows["variant"][1:], distribution_of(rows)
     traces = []
     for row, variant in enumerate(challengers, 1):
         colour = experiment.colours[variant]
-        curve = difference(posterior[variants.index(variant)], control)
+        curve = difference(posterior[row], posterior[0])
         peak, winning = curve.density.max(), direction(experiment.primary[0]) * curve.values >= 0
         outline = line(variant, colour) | {"yaxis": f"y{row}"}
         traces.append(outline | _points(experiment, curve, peak))
@@ -54,8 +51,16 @@ def differences(experiment: ExperimentView) -> Spec | None:
     return _figure(traces, layout, len(challengers))
 
 
-def _estimates(experiment: ExperimentView, rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(rows["mean_low"].is_not_null() & rows["variant"].is_in(list(experiment.colours)))
+def _estimates(experiment: ExperimentView, days: list[int]) -> pl.DataFrame:
+    """The charted variants that have an estimate on each of `days`, which count from 0."""
+    return pl.DataFrame(
+        [
+            {"variant": variant} | {name: values[day] for name, values in experiment.history[variant].items()}
+            for day in days
+            for variant in experiment.colours
+            if experiment.history[variant]["mean_low"][day] is not None
+        ]
+    )
 
 
 def _stacked(experiment: ExperimentView, rows: pl.DataFrame) -> Spec:
