@@ -9,12 +9,14 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from abtransforms.demo.shop import calendar, simulate
+from abtransforms.demo.shop import STORIES, calendar, simulate
 from abtransforms.errors import InputError
+from abtransforms.store import Store
 
 CONFIG = "experiments.yaml"
 RECEIPT = ".demo-checksums"  # of what demos wrote here, so that a file edited since counts as the user's
-RUN_OUTPUTS = ("results.duckdb", "results.duckdb.wal", "results.duckdb.versions", ".abtransforms")
+RESULTS = "results.duckdb"
+RUN_OUTPUTS = (RESULTS, f"{RESULTS}.wal", f"{RESULTS}.versions", ".abtransforms")
 
 
 def write_demo(folder: Path, last_day: date) -> Path:
@@ -45,7 +47,7 @@ def _make_room(folder: Path, contents: dict[str, bytes]) -> None:
     outputs = [folder / name for name in RUN_OUTPUTS if os.path.lexists(folder / name)]
     taken = [folder / name for name in contents if (folder / name).exists()]
     foreign = [path for path in taken if _checksum(path.read_bytes()) not in known]
-    if foreign := foreign or ([] if folder / CONFIG in taken else outputs):
+    if foreign := foreign or ([] if folder / CONFIG in taken and _only_demo_results(folder) else outputs):
         raise InputError(
             f"{foreign[0]} is not as a demo left it, and would be lost. Give the demo another folder."
         )
@@ -57,6 +59,11 @@ def _make_room(folder: Path, contents: dict[str, bytes]) -> None:
             path.unlink()
     folder.mkdir(parents=True, exist_ok=True)
     receipt.write_text("\n".join(sorted({*known, *map(_checksum, contents.values())})))
+
+
+def _only_demo_results(folder: Path) -> bool:
+    _, rows = Store(folder / RESULTS).query("select experiment from experiments")
+    return all(name in STORIES for (name,) in rows)
 
 
 def _checksum(content: bytes) -> str:

@@ -36,9 +36,7 @@ def read_results(store: Store) -> tuple[date, list[ExperimentView]]:
 
 def _read(store: Store) -> list[ExperimentView]:
     decisions = _rows(store.read(DAILY_DECISIONS, where=NEWEST))
-    invalid = store.read(DAILY_DECISIONS, where="decision = 'invalid'").select(
-        "experiment", "day", "decision"
-    )
+    invalid = store.read(DAILY_DECISIONS, where="decision = 'invalid'")
     history = _series(_sound(store.read(DAILY_RESULTS, where=PRIMARY), invalid), CHARTED)
     results = _rows(_sound(store.read(DAILY_RESULTS, where=NEWEST), invalid))
     segments = _rows(_sound(store.read(SEGMENT_RESULTS, where=f"{PRIMARY} and {NEWEST}"), invalid))
@@ -58,7 +56,7 @@ def _read(store: Store) -> list[ExperimentView]:
             traffic=traffic[name],
             segments=segments.get(name, []),
             checks=checks.get(name, []),
-            alerts=alerts.get(name, []),
+            alerts=[alert for alert in alerts.get(name, []) if alert["day"] >= definition["first_day"]],
         )
         for name, (definition,) in sorted(_rows(store.read(EXPERIMENTS)).items())
         if all(name in table for table in (decisions, results, history, traffic))
@@ -71,7 +69,7 @@ def _sound(results: pl.DataFrame, invalid: pl.DataFrame) -> pl.DataFrame:
     seen = pl.col("units") > 0
     compared = seen & (seen.sum().over(comparison) > 1)
     return (
-        results.join(invalid, on=["experiment", "day"], how="left")
+        results.join(invalid.select("experiment", "day", "decision"), on=["experiment", "day"], how="left")
         .with_columns(pl.when(compared & pl.col("decision").is_null()).then(pl.col(STATISTICS)))
         .sort(*comparison, "variant")
     )

@@ -1,6 +1,7 @@
 """What the pages know about one experiment."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -45,40 +46,31 @@ class ExperimentView:
     def reason(self) -> str:
         """The decision's reason, less the day that it opens with, since the pages show that anyway."""
         text = re.sub(r"^Day \d+( of \d+)?: ", "", self.verdict["reason"])
-        return (
-            text
-            if text.startswith(tuple(f"{name} " for name in self.variants))
-            else text[:1].upper() + text[1:]
-        )
+        opens_with_label = text.startswith(tuple(f"{name} " for name in self.variants))
+        return text if opens_with_label else text[:1].upper() + text[1:]
 
     @cached_property
-    def allocations(self) -> list[tuple[date, dict[str, float]]]:
-        """Each change of the split that has taken effect, with the variants' shares."""
-        return [
-            (
-                start,
-                {name: weight / sum(step["variants"].values()) for name, weight in step["variants"].items()},
-            )
-            for step in self.settings["allocations"]
-            if (start := date.fromisoformat(step["from"])) <= self.day
-        ]
+    def allocations(self) -> dict[date, dict[str, float]]:
+        """The new weights at each change of the split that has taken effect."""
+        steps = {step["from"]: step["variants"] for step in self.settings["allocations"]}
+        return {day: steps[str(day)] for day in self.days if str(day) in steps}
 
     @cached_property
     def variants(self) -> list[str]:
         """The control, then the others as they were declared."""
-        splits = [self.settings, *self.settings["allocations"]]
-        return list(dict.fromkeys([self.control, *(name for split in splits for name in split["variants"])]))
+        return _ordered(self.history, [self.control, *self.settings["variants"]])
 
     @cached_property
     def metrics(self) -> dict[str, list[Row]]:
         """Each metric's newest rows, in the order of `variants`. The primary metric comes first."""
         rows = {(row["metric"], row["variant"]): row for row in self.results}
-        names = [self.settings["primary"], *self.settings["guardrails"], *self.settings["secondary"]]
+        declared = [self.verdict["metric"], *self.settings["guardrails"], *self.settings["secondary"]]
+        names = _ordered({metric for metric, _ in rows}, declared)
         return {metric: [rows[metric, variant] for variant in self.variants] for metric in names}
 
     @property
     def primary(self) -> list[Row]:
-        return self.metrics[self.settings["primary"]]
+        return self.metrics[self.verdict["metric"]]
 
     @cached_property
     def challengers(self) -> list[Row]:
@@ -142,3 +134,7 @@ def is_rate(row: Row) -> bool:
 def direction(row: Row) -> int:
     """1 where more of a metric is better, and -1 where less is."""
     return 1 if row["goal"] == "maximize" else -1
+
+
+def _ordered(names: Collection[str], first: list[str]) -> list[str]:
+    return [name for name in dict.fromkeys([*first, *sorted(names)]) if name in names]

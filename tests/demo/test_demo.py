@@ -60,6 +60,15 @@ def test_a_demo_that_was_edited_is_kept(tmp_path):
     assert config.read_text() == edited
 
 
+def test_results_of_the_users_own_experiment_are_kept(tmp_path):
+    own = tmp_path / "own.yaml"
+    own.write_text(write_demo(tmp_path, DAY).read_text().replace("  banner:", "  mine:"))
+    abtransforms.run(own, through=DAY - timedelta(26))
+    with pytest.raises(InputError, match=r"results\.duckdb is not as a demo left it"):
+        write_demo(tmp_path, DAY)
+    assert Store(tmp_path / "results.duckdb").query("select experiment from experiments")[1] == [("mine",)]
+
+
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     (tmp_path / "demo").write_text("mine")
     with pytest.raises(InputError, match="another folder"):

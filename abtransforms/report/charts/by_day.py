@@ -92,6 +92,6 @@ def _figure(experiment: ExperimentView, traces: list[Spec], shares: Spec) -> Spe
         "hovermode": "x unified",
         "xaxis": {"type": "date", "tick0": first, "dtick": step, "tickformat": "%-d %b"},
         "yaxis": {"tickformat": ".0%", "hoverformat": ".1%"} | shares,
-        "shapes": [rule("x", str(day), "dot") for day, _ in experiment.allocations],
+        "shapes": [rule("x", str(day), "dot") for day in experiment.allocations],
     }
     return {"data": traces, "layout": layout}
