@@ -26,7 +26,7 @@ def publish(
         if tables:
             names = tables[EXPERIMENTS]["experiment"].to_list()
             for table, frame in tables.items():
-                draft.delete(table, "experiment", names)
+                draft.delete(table, names)
                 draft.append(table, frame)
             draft.execute(
                 decision_log.APPEND, {"experiments": names, "run_id": run["run_id"], "now": outbox.now()}

@@ -22,11 +22,11 @@ class Draft:
         relation = self._connection.sql(sql, params=params)
         return [dict(zip(relation.columns, row, strict=True)) for row in relation.fetchall()]
 
-    def delete(self, table: Table, column: str, values: Sequence[object]) -> None:
-        if values:
-            self.execute(
-                f"delete from {table.name} where {column} in (select unnest($values))", {"values": values}
-            )
+    def delete(self, table: Table, experiments: Sequence[str]) -> None:
+        self.execute(
+            f"delete from {table.name} where experiment in (select unnest($names::text[]))",
+            {"names": experiments},
+        )
 
     def append(self, table: Table, frame: "pl.DataFrame") -> None:
         from abtransforms.schemas.arrow import register  # an idle run starts without Polars

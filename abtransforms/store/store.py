@@ -145,10 +145,11 @@ class Store:
                 connection = stack.enter_context(self._attached(self._versions.current, layout.READ_ONLY))
             except UNREADABLE:  # someone has it open for writing
                 snapshot = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "results.duckdb"
-                with self._explained():
-                    versions.copy(self._versions.current, snapshot)
+                versions.copy(self._versions.current, snapshot)
                 connection = stack.enter_context(self._attached(snapshot, layout.READ_ONLY))
             [(version,)] = connection.sql(f"select max(version) from {FILE_FORMAT.name}").fetchall()
+        except OSError as error:
+            raise AbtransformsError(f"could not read {self.path}: {error}") from None
         except duckdb.Error:
             raise InputError(
                 f"{self.path} is not a results file of abtransforms, or is damaged, and was left as it is: "
