@@ -89,5 +89,28 @@ def randomize(warehouse, rng):
     return dated
 
 
+def change_something(warehouse, rng, dated):
+    config, source = warehouse.config, rng.choice(list(warehouse.rows))
+    match rng.choice(
+        ["nothing", "nothing", "late rows", "erasure", "rewrite", "experiment", "metric", "removal"]
+    ):
+        case "late rows":
+            warehouse.rows[source] += [random_row(rng, source, dated=dated[source]) for _ in range(2)]
+        case "erasure":
+            unit = f"u{rng.randint(1, 24)}"
+            warehouse.drop(lambda row: row["unit_id"] == unit)
+        case "rewrite":
+            row = rng.choice(warehouse.rows[source])
+            row |= random_row(rng, source, dated=dated[source]) | {"timestamp": row["timestamp"]}
+        case "experiment":
+            config["experiments"][rng.choice(["one", "two", "three"])] = random_experiment(
+                rng, config["metrics"]
+            )
+        case "metric":
+            config["metrics"]["m2"] = random_metrics(rng)["m2"]
+        case "removal" if len(config["experiments"]) > 1:
+            del config["experiments"][rng.choice(list(config["experiments"]))]
+
+
 def _some(rng, options):
     return {key: value for key, (chance, value) in options.items() if rng.random() < chance}

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from tests.logs import day
-from tests.random_logs import DAYS, random_experiment, random_metrics, random_row, randomize
+from tests.random_logs import DAYS, change_something, randomize
 from tests.reference import Reference
 
 KEY = ["experiment", "metric", "period", "variant", "day"]
@@ -42,29 +42,6 @@ def assert_equals_reference(warehouse, counts, through):
 def test_random_logs_are_counted_as_the_reference_counts_them(warehouse, seed):
     randomize(warehouse, random.Random(seed))
     assert_equals_reference(warehouse, warehouse.counts(day(DAYS)), day(DAYS))
-
-
-def change_something(warehouse, rng, dated):
-    config, source = warehouse.config, rng.choice(list(warehouse.rows))
-    match rng.choice(
-        ["nothing", "nothing", "late rows", "erasure", "rewrite", "experiment", "metric", "removal"]
-    ):
-        case "late rows":
-            warehouse.rows[source] += [random_row(rng, source, dated=dated[source]) for _ in range(2)]
-        case "erasure":
-            unit = f"u{rng.randint(1, 24)}"
-            warehouse.drop(lambda row: row["unit_id"] == unit)
-        case "rewrite":
-            row = rng.choice(warehouse.rows[source])
-            row |= random_row(rng, source, dated=dated[source]) | {"timestamp": row["timestamp"]}
-        case "experiment":
-            config["experiments"][rng.choice(["one", "two", "three"])] = random_experiment(
-                rng, config["metrics"]
-            )
-        case "metric":
-            config["metrics"]["m2"] = random_metrics(rng)["m2"]
-        case "removal" if len(config["experiments"]) > 1:
-            del config["experiments"][rng.choice(list(config["experiments"]))]
 
 
 @pytest.mark.parametrize("seed", range(100, 116))
