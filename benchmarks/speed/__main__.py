@@ -1,0 +1,42 @@
+"""Time abtransforms beside the alternatives, check that the answers agree, and print Markdown tables.
+
+python -m benchmarks.speed [targets] [features] [shapes] [finished] [scale]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from tabulate import tabulate
+
+from benchmarks.speed import sections
+
+SECTIONS = {
+    "targets": sections.targets,
+    "features": sections.features,
+    "shapes": sections.shapes,
+    "finished": sections.finished,
+    "scale": sections.scale,
+}
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument(
+    "sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)}; by default all"
+)
+parser.add_argument("--folder", type=Path, help="keep the simulated warehouses here, for the next time")
+parser.add_argument("--users", type=int, default=1_000_000)
+parser.add_argument("--repeats", type=int, default=3, help="the median of this many runs is reported")
+parser.add_argument("--only", default="", help="only the features and shapes whose names hold this text")
+parser.add_argument(
+    "--yardstick",
+    type=Path,
+    help="a folder whose make_warehouse.py and one_day.py take the place of the built-in warehouse and plain SQL",
+)
+arguments = parser.parse_args()
+with tempfile.TemporaryDirectory() as scratch:
+    folder = (arguments.folder or Path(scratch)).absolute()
+    bench = sections.Bench(folder, arguments.users, arguments.repeats, arguments.only, arguments.yardstick)
+    for name in arguments.sections or SECTIONS:
+        print(
+            tabulate(SECTIONS[name](bench), "keys", "github", disable_numparse=True), end="\n\n", flush=True
+        )
