@@ -13,6 +13,7 @@ from pydantic import Field, PrivateAttr, SecretStr, model_validator
 from abtransforms.config.base import Model, Name, TimeZone, label, require_distinct, require_known
 from abtransforms.config.destinations import Alerts
 from abtransforms.config.document import DEFAULT_RESULTS
+from abtransforms.config.engine import EngineOptions, SchemaName
 from abtransforms.config.experiment import Experiment, Rules
 from abtransforms.config.metrics import AnyMetric, Term
 from abtransforms.config.source import Source
@@ -26,7 +27,9 @@ class Project(Model):
     timezone: TimeZone = "UTC"
     results: str = DEFAULT_RESULTS
     warehouse: SecretStr | None = None
+    engine: EngineOptions = EngineOptions()
     publish_to: SecretStr | None = None
+    publish_schema: SchemaName = "abtransforms"
     sources: dict[Name, Source]
     metrics: dict[Name, AnyMetric] = Field(max_length=MAX_METRICS)
     defaults: Rules = Rules()

@@ -38,7 +38,7 @@ def take_census(
     """The census of some of a feed's files, or of all of it without regard to files."""
     engine.define_feed("feed", feed, files)
     context = {"utc_offsets": utc_offsets, "needs": needs, "fingerprints": fingerprints}
-    found = engine.fetch(render("census", context))
+    [found] = engine.fetch(render("census", context))
     names, signatures = (
         pl.Series(list(part), dtype=pl.String) for part in (files or [], (files or {}).values())
     )

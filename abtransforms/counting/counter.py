@@ -1,13 +1,14 @@
 """The statements of sql/ in the order in which they build on each other."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
+from abtransforms.aggregation.outright import days_to_count_outright
 from abtransforms.counting.census import files_since
-from abtransforms.counting.clock import start_of
+from abtransforms.counting.clock import as_date, start_of
 from abtransforms.counting.engine import Engine
 from abtransforms.counting.needs import terms_in_use
 from abtransforms.counting.plan import Plan
@@ -79,9 +80,31 @@ class Counter:
         self.engine.define("matches", union(matches), stored=self.context["looks_back"])
 
     def key_by_id(self) -> None:
-        """Define `exposures` and `events` for an engine that keeps nothing between runs, and so needs no keys."""
+        """Define `exposures` and `events` for an engine that keeps nothing, and so needs no keys."""
         for name, rows in (("exposures", "sightings"), ("events", "matches")):
-            self.engine.define(name, f"select *, unit_id as unit_key from {ref(rows)} where unit_id is not null")
+            self.engine.define(
+                name, f"select *, unit_id as unit_key from {ref(rows)} where unit_id is not null"
+            )
+
+    def count(self, earlier: Changes | None = None, widen: Callable[[], None] | None = None) -> Changes:
+        """From `exposures` and `events` to the changes of all days, given those of the days before `since`.
+
+        If the two hold only some units, `widen` redefines them to hold all, as counting outright needs.
+        """
+        plan = self.plan
+        self.follow_units()
+        with self.engine.joining_as_written():
+            changes = self.changes().after(earlier)
+        wanted = days_to_count_outright(plan.project, changes, as_date(plan.through)).filter(
+            pl.col("day").cast(pl.Int32) >= plan.since
+        )
+        if wanted.is_empty():
+            return changes
+        if widen:
+            widen()
+            self.follow_units()
+        with self.engine.joining_as_written():
+            return changes.with_snapshots(self.snapshots(wanted))
 
     def follow_units(self) -> None:
         """From `exposures` and `events` to `enrolments`, `tallies` and `offsets`."""
@@ -101,8 +124,10 @@ class Counter:
     def changes(self) -> Changes:
         """The daily changes of every metric but those with a percentile cap, which have none."""
         terms = self.plan.project.terms
-        self._define_states([(name, metric) for name, metric in self.plan.pairs if not terms[metric][0].cap_quantile])
-        return Changes(self._fetch("unit_changes"), self._fetch("value_changes"))
+        self._define_states(
+            [(name, metric) for name, metric in self.plan.pairs if not terms[metric][0].cap_quantile]
+        )
+        return Changes(*self._fetch("unit_changes", "value_changes"))
 
     def snapshots(self, wanted: pl.DataFrame) -> pl.DataFrame:
         """Count outright each `experiment`, `metric` and `day` of `wanted`."""
@@ -112,16 +137,22 @@ class Counter:
         self._define_states({(name, metric) for name, metric, _ in days})
         self.define("day_values", stored=True)
         self.define("percentiles", stored=True)
-        return self._fetch("snapshots")
+        return self._fetch("snapshots")[0]
 
     def _define_states(self, pairs: Collection[tuple[str, str]]) -> None:
         for name, select in self.plan.focus(pairs).items():
             self.engine.define(name, select, stored=True)
         series = {self.plan.pairs[pair] for pair in pairs}
         uses_every_series = len(pairs) == len(series) * len(self.plan.project.experiments)
-        self.engine.define("states", render("states", self.context | {"uses_every_series": uses_every_series}))
+        self.engine.define(
+            "states", render("states", self.context | {"uses_every_series": uses_every_series})
+        )
 
-    def _fetch(self, statement: str) -> pl.DataFrame:
+    def _fetch(self, *statements: str) -> list[pl.DataFrame]:
+        frames = self.engine.fetch(*(render(statement, self.context) for statement in statements))
+        return [self._named(frame) for frame in frames]
+
+    def _named(self, found: pl.DataFrame) -> pl.DataFrame:
         """A statement's rows, with names and dates in place of the plan's numbers."""
         plan = self.plan
         variants = [
@@ -133,8 +164,7 @@ class Counter:
             variants, schema=["experiment_id", "variant_id", "experiment", "variant"], orient="row"
         )
         rows = (
-            self.engine.fetch(render(statement, self.context))
-            .with_columns(
+            found.with_columns(
                 pl.col("experiment", "variant", "period").cast(pl.Int64),
                 pl.col("^(day|entered_on)$").cast(pl.Int32).cast(pl.Date),
             )

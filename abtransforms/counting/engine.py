@@ -15,8 +15,11 @@ class Engine(Protocol):
 
     def feed(self, source: str, needs: Needs) -> Feed: ...
 
-    def reading(self, source: str) -> AbstractContextManager[object]:
-        """A block whose failures are reported as that source's."""
+    def reading(self, *sources: str) -> AbstractContextManager[object]:
+        """A block whose failures are reported as those of these sources, or of any if none is named."""
+
+    def joining_as_written(self) -> AbstractContextManager[object]:
+        """A block whose statements list their largest relation first, for a planner that cannot tell."""
 
     def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None: ...
 
@@ -26,4 +29,5 @@ class Engine(Protocol):
     def forget(self, *names: str) -> None:
         """Say that stored relations will not be read again."""
 
-    def fetch(self, select: str) -> "pl.DataFrame": ...
+    def fetch(self, *selects: str) -> list["pl.DataFrame"]:
+        """The rows of each select. Those asked for together may share the work on stored relations."""

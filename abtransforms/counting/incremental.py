@@ -4,14 +4,15 @@ A day's totals use only rows stamped before its end, so the days before the earl
 """
 
 from collections.abc import Mapping
+from functools import partial
 
 import polars as pl
 
-from abtransforms.aggregation.outright import days_to_count_outright, needs_all_units
+from abtransforms.aggregation.outright import needs_all_units
 from abtransforms.config import Project
 from abtransforms.counting.cache import Cache
 from abtransforms.counting.census import SCHEMA, changed_days, update_census
-from abtransforms.counting.clock import as_date, utc_offsets
+from abtransforms.counting.clock import utc_offsets
 from abtransforms.counting.counter import Counter
 from abtransforms.counting.memory import Memory
 from abtransforms.counting.needs import needs_of, streams_in_use, telling_files
@@ -82,16 +83,5 @@ def _count(counter: Counter, log: UnitLog, feeds: Mapping[str, Feed], earlier: C
     log.extend(counter)
     touched_only = plan.since > plan.floor and not needs_all_units(plan.project)
     log.offer(counter, touched_only=touched_only)
-    counter.follow_units()
-    with log.engine.joining_as_written():
-        changes = counter.changes().after(earlier)
-    wanted = days_to_count_outright(plan.project, changes, as_date(plan.through)).filter(
-        pl.col("day").cast(pl.Int32) >= plan.since
-    )
-    if wanted.is_empty():
-        return changes
-    if touched_only:
-        log.offer(counter, touched_only=False)
-        counter.follow_units()
-    with log.engine.joining_as_written():
-        return changes.with_snapshots(counter.snapshots(wanted))
+    widen = partial(log.offer, counter, touched_only=False)
+    return counter.count(earlier, widen if touched_only else None)

@@ -32,7 +32,7 @@ def served_weights(engine: Engine, project: Project, feeds: Mapping[str, Feed]) 
         )
         engine.define_feed("feed", feeds[source])
         offsets = utc_offsets(project, min(number(e.start) for e in experiments.values()))
-        found = engine.fetch(render("served", {"utc_offsets": offsets}))
+        [found] = engine.fetch(render("served", {"utc_offsets": offsets}))
         labels = ["experiment_label", "variant_label"] if "experiment" in needs.roles else ["variant_label"]
         weights = SERVED.conform(found.join(declared, on=labels))
         for row in weights.filter(pl.col("weight").fill_null(-1) < 0).head(1).to_dicts():

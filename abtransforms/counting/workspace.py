@@ -25,10 +25,10 @@ class Workspace(Embedded):
         for name in names:
             self.connection.sql(f"drop table if exists {ref(name)}")
 
-    def fetch(self, select: str) -> "pl.DataFrame":
+    def fetch(self, *selects: str) -> list["pl.DataFrame"]:
         from abtransforms.schemas.arrow import to_frame  # an idle run does without Polars
 
-        return to_frame(self.connection.sql(select))
+        return [to_frame(self.connection.sql(select)) for select in selects]
 
     @contextmanager
     def joining_as_written(self) -> Iterator[None]:

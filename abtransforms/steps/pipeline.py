@@ -8,8 +8,10 @@ from datetime import UTC, date, datetime
 import duckdb
 
 from abtransforms.config import Project
+from abtransforms.engines import remote_destination
 from abtransforms.errors import AbtransformsError
 from abtransforms.hashing import digest
+from abtransforms.steps.export import export
 from abtransforms.steps.inputs import open_inputs
 from abtransforms.steps.notify import notify
 from abtransforms.steps.publish import publish
@@ -37,6 +39,7 @@ def stages(
     started_at = datetime.now(UTC).replace(tzinfo=None)
     store = Store(project.results_path)
     with explained(project), store.locked():
+        destination = remote_destination(project)
         scope = choose_scope(project, store, through, rebuild)
         with open_inputs(scope) as inputs:
             is_unchanged = not scope.afresh and inputs.hash is not None and inputs.hash == scope.last_inputs
@@ -61,4 +64,7 @@ def stages(
         publish(store, project, tables, run)
         computed = len(scope.project.experiments) if tables else 0
         yield Stage("decisions", {"through": str(scope.through), "experiments computed": computed})
-        yield notify(store, project)
+        alerts = notify(store, project)  # first, so that a server that hangs holds up no alert
+        if destination:
+            export(store, destination, alerts.notes)
+        yield alerts

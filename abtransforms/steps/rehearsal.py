@@ -35,7 +35,10 @@ def rehearse(project: Project, through: date | None) -> Rehearsal:
         with open_inputs(replace(scope, project=trial.only(upcoming))) as inputs, inputs.engine.reading():
             for feed in inputs.feeds.values():
                 inputs.engine.define_feed("feed", feed)
-                inputs.engine.fetch(f"select * from {ref('feed')} limit 1000")
+                sample = f"select * from {ref('feed')} limit 1000"
+                inputs.engine.fetch(
+                    f"select count(*) as units from (select distinct * from ({sample}) as s) as d"
+                )
         list(stages(trial.only(scope.project.experiments), scope.through))
         store, is_newest = Store(trial.results_path), pl.col("day") == pl.col("day").max().over("experiment")
         results, checks = (store.read(table).filter(is_newest) for table in (DAILY_RESULTS, DAILY_CHECKS))

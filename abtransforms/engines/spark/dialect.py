@@ -1,0 +1,33 @@
+"""Where Spark needs other words than sqlglot's to mean what DuckDB means."""
+
+from sqlglot import exp
+
+from abtransforms.engines.casts import ServerCasts
+from abtransforms.engines.dialect import SPACES, Dialect
+from abtransforms.sources.quoting import literal
+
+SPARK = Dialect(
+    "spark",
+    {
+        exp.Trim: lambda text: f"btrim({text}, {literal(SPACES)})",
+        # Spark's floor() is a bigint, which a large double overflows. From 2^52 on, a double is whole.
+        exp.Floor: "if(abs({0}) < 4.6e15, cast(floor({0}) as double), {0})".format,
+    },
+)
+
+
+class SparkCasts(ServerCasts):
+    def text(self, value: str) -> str:
+        return f"cast({value} as text)"
+
+    def micros(self, instant: str) -> str:
+        return f"unix_micros(cast({instant} as timestamptz))"
+
+    def in_zone(self, naive: str, zone: str) -> str:
+        # Spark would pick the earlier of two. Three hours on, the clocks have finished going back.
+        name, hours = literal(zone), "interval '3 hours'"
+        later = f"convert_timezone({name}, 'UTC', {naive} + {hours}) - {hours}"
+        return (
+            f"case when convert_timezone('UTC', {name}, {later}) = {naive} "
+            f"then {later} else convert_timezone({name}, 'UTC', {naive}) end"
+        )

@@ -1,0 +1,100 @@
+"""Counting in Spark: every relation is a temporary view, and a stored one is cached on the cluster."""
+
+import re
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import polars as pl
+from sqlglot import exp
+
+from abtransforms.config.source import Source
+from abtransforms.counting.statements import ref
+from abtransforms.engines.dialect import parse
+from abtransforms.engines.spark.dialect import SPARK, SparkCasts
+from abtransforms.engines.spark.session import SparkSession
+from abtransforms.engines.warehouse import Warehouse
+from abtransforms.errors import InputError
+from abtransforms.hashing import digest
+from abtransforms.sources.columns import Kind
+from abtransforms.sources.feed import Feed
+
+SETTINGS = {
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+    # Spark spells a plan out at each of its stages, and a cached plan again wherever it is read.
+    "spark.sql.maxPlanStringLength": "10000",
+    "spark.sql.ui.explainMode": "simple",
+}
+KINDS: dict[str, Kind] = {
+    "string": "text",
+    "char": "text",
+    "varchar": "text",
+    "tinyint": "integer",
+    "smallint": "integer",
+    "int": "integer",
+    "bigint": "integer",
+    "decimal": "decimal",
+    "float": "float",
+    "double": "double",
+    "boolean": "boolean",
+    "date": "date",
+    "timestamp_ntz": "naive",
+    "timestamp": "instant",
+    "void": "null",
+}
+
+
+class SparkWarehouse(Warehouse[SparkSession]):
+    casts = SparkCasts
+    dialect = SPARK
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        self._cached: list[str] = []
+        try:
+            yield
+        finally:
+            with suppress(*self.session.failures):  # a server that has gone holds nothing
+                self.forget(*reversed(self._cached))
+
+    def files(self, source: Source) -> str:
+        path = source.path or ""
+        if source.storage or "**" in path or source.format not in (None, "parquet"):
+            raise InputError(
+                "on Spark, a `path` is a Parquet file, a folder or a pattern without **, read with the "
+                "cluster's own credentials and no `storage`. Use `table` or `query` for anything else."
+            )
+        if "://" not in path:
+            folder = re.sub(r"([][*?{}\\])", r"\\\1", str(self.project.folder))
+            path = f"file://{folder / Path(path).expanduser()}"
+        # The view keeps its list of files, so the census and the counts read the same ones.
+        name = ref(f"files_{digest(path)}")
+        self.session.spark.read.option("mergeSchema", True).parquet(path).createOrReplaceTempView(name)
+        return f"select * from {name}"
+
+    def describe(self, select: str) -> list[tuple[str, Kind]]:
+        types = self.session.spark.sql(f"select * from ({select}\n)").dtypes
+        return [(name, KINDS.get(re.split(r"\W", type_)[0], "other")) for name, type_ in types]
+
+    def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None:
+        # Sessions share cached plans. Without its own mark, a run would find a killed run's stale rows.
+        self._view(name, f"select * from ({feed.sql()}) where '{uuid.uuid4()}' is not null")
+
+    def define(self, name: str, select: str, *, stored: bool = False) -> None:
+        tree = parse(select)
+        self._view(name, self.dialect.carry(tree))
+        if stored and tree.find(exp.Table):  # constants cost nothing to repeat
+            self._cached.append(name)
+            self.session.execute(f"cache table {ref(name)}")
+
+    def forget(self, *names: str) -> None:
+        for name in names:
+            self._cached.remove(name)
+            self.session.execute(f"uncache table {ref(name)}")
+
+    def fetch(self, *selects: str) -> list[pl.DataFrame]:
+        return [self.session.query(self.dialect.carry(select)) for select in selects]
+
+    def _view(self, name: str, select: str) -> None:
+        self.session.spark.sql(select).createOrReplaceTempView(ref(name))

@@ -1,0 +1,127 @@
+"""What the servers share as engines: from a source to its feed, and from a failure to its source."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from typing import ClassVar, Generic, Self, TypeVar
+
+import polars as pl
+from sqlglot import exp
+
+from abtransforms.config import Project
+from abtransforms.config.source import Source
+from abtransforms.counting.statements import ref
+from abtransforms.engines.casts import ServerCasts
+from abtransforms.engines.dialect import Dialect, native, parse
+from abtransforms.engines.session import Session
+from abtransforms.errors import InputError
+from abtransforms.sources.columns import Column, Kind
+from abtransforms.sources.feed import Feed, Needs
+from abtransforms.sources.quoting import identifier
+from abtransforms.sources.shape import Relation, shape
+
+SessionT = TypeVar("SessionT", bound=Session)
+LAST_SEMICOLON = re.compile(r";\s*(--[^\n']*\s*)?$")
+
+
+@dataclass(frozen=True)
+class ServerFeed:
+    select: str  # in the server's dialect
+    files = None
+
+    def sql(self, files: Collection[str] | None = None) -> str:
+        return self.select
+
+
+class Warehouse(ABC, Generic[SessionT]):
+    """An Engine for as long as it is entered."""
+
+    casts: ClassVar[type[ServerCasts]]
+    dialect: Dialect
+
+    def __init__(self, session: SessionT, project: Project) -> None:
+        self.session, self.project = session, project
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack, self.reading():
+            stack.enter_context(self.session.connected())
+            stack.enter_context(self.working())
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @abstractmethod
+    def working(self) -> AbstractContextManager[object]:
+        """Prepare the session for a run, and then release what the run has left in it."""
+
+    @abstractmethod
+    def files(self, source: Source) -> str:
+        """The select of a source's `path`."""
+
+    @abstractmethod
+    def describe(self, select: str) -> list[tuple[str, Kind]]:
+        """The names and kinds of a select's columns. Nothing is scanned."""
+
+    @abstractmethod
+    def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None: ...
+
+    @abstractmethod
+    def define(self, name: str, select: str, *, stored: bool = False) -> None: ...
+
+    @abstractmethod
+    def forget(self, *names: str) -> None: ...
+
+    @abstractmethod
+    def fetch(self, *selects: str) -> list[pl.DataFrame]: ...
+
+    def reading(self, *sources: str) -> AbstractContextManager[object]:
+        return self.session.at(", ".join(f"sources.{name}" for name in sources) or "warehouse")
+
+    def joining_as_written(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def feed(self, source: str, needs: Needs) -> Feed:
+        with self.reading(source), _blaming(source):
+            select = self._shaped(self.project.sources[source], needs)
+            self.describe(select)  # a fault in a `where` shows here, under its source's name
+        return ServerFeed(select)
+
+    def restore_names(self, shaped: exp.Expr, columns: list[Column]) -> None:
+        """Let a `where` call columns by their own names, if the server minds their letter case."""
+        return
+
+    def _shaped(self, source: Source, needs: Needs) -> str:
+        rows = self._rows(source)
+        columns = [Column(name, kind, identifier(name)) for name, kind in self.describe(rows)]
+        # The owner's SQL is the server's already. A line break ends any comment in it.
+        where = source.where and native(f"{source.where}\n")
+        conditions = tuple(native(f"{condition}\n") for condition in needs.conditions)
+        shaped = parse(
+            shape(
+                Relation(f"select * from {ref('rows')}", columns),
+                source.model_copy(update={"where": where}),
+                replace(needs, conditions=conditions),
+                self.casts(source.timezone, self.project.timezone),
+            )
+        )
+        self.restore_names(shaped, columns)
+        [table] = shaped.find_all(exp.Table)
+        table.replace(exp.Var(this=f"({rows}\n) as {ref('rows')}"))
+        return self.dialect.carry(shaped)
+
+    def _rows(self, source: Source) -> str:
+        if source.table:
+            return f"select * from {source.table}"
+        return LAST_SEMICOLON.sub("", source.query) if source.query else self.files(source)
+
+
+@contextmanager
+def _blaming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"sources.{source}: {error}") from None
