@@ -12,10 +12,10 @@ import polars as pl
 from pydantic import Field
 from scipy import special
 
+from abtransforms.config.arguments import validated
 from abtransforms.config.base import Model, Positive
 from abtransforms.config.metrics.conversion import BetaPrior
 from abtransforms.errors import InputError
-from abtransforms.inference.arguments import validated
 from abtransforms.stats.power import Trial
 
 MAX_UNITS = 1_000_000_000

@@ -15,6 +15,8 @@ import polars as pl
 from bayesian_testing.experiments import BinaryDataTest
 
 from abtransforms import compare, planning
+from abtransforms.config.metrics import TYPES
+from abtransforms.inference.posteriors import with_posteriors
 
 UPWORTHY = Path(__file__).parents[2] / "shared" / "data" / "upworthy.parquet"
 SIZES = (10, 100, 1_000, 1_000_000, 1_000_000_000)
@@ -68,13 +70,15 @@ def daily_run(comparisons: int = 2_200) -> float:
     generator = np.random.default_rng(0)
     test = np.repeat(np.arange(comparisons // 3), generator.integers(2, 4, comparisons // 3))
     units = np.round(10 ** generator.uniform(3, 5.3, comparisons))[test].astype(int)
-    frame = pl.DataFrame({"test": test, "variant": np.arange(len(test)), "units": units})
+    frame = pl.DataFrame({"test": test, "is_control": np.diff(test, prepend=-1) > 0, "units": units})
     frames = {
         "conversion": frame.with_columns(total=generator.binomial(units, 0.1)),
         "count": frame.with_columns(total=generator.poisson(2 * units), variance=5),
         "continuous": frame.with_columns(total=generator.normal(2 * units, 20 * units**0.5), variance=400),
     }
-    return timed(lambda: [compare(totals, kind, by="test") for kind, totals in frames.items()])[0]
+    return timed(
+        lambda: [with_posteriors(rows, TYPES[kind](), by=["test"]) for kind, rows in frames.items()]
+    )[0]
 
 
 def power_grid() -> float:

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from abtransforms.config.arguments import validated
 from abtransforms.config.base import require_known
 from abtransforms.config.metrics import TYPES, EventMetric, Metric
 from abtransforms.errors import InputError
-from abtransforms.inference.arguments import validated
 from abtransforms.inference.given_totals import checked_totals, find_controls, require_columns
 from abtransforms.inference.posteriors import with_posteriors, with_series
 from abtransforms.stats.sampling import sampled

@@ -12,11 +12,16 @@ CEILING_STEPS = np.arange(0, 19.0, 3.0)
 """Cuts up from the peak of any other, each twenty times closer to the ceiling."""
 
 
-def is_rough(control: Distribution, challenger: Distribution) -> Flags:
-    """Where the challenger's density cannot be followed from the control's axis: it ends, or is a needle."""
+def is_needle(control: Distribution, challenger: Distribution) -> Flags:
+    """Where the challenger is so much narrower that the rounding of its values shows in its density."""
     ours, theirs = (posterior.spread / np.abs(posterior.mean) for posterior in (control, challenger))
-    ends = np.minimum(control.ceiling_order, challenger.ceiling_order) < SMOOTH_ORDER
-    return ends | (300 * theirs < np.minimum(ours, 1))
+    return 300 * theirs < np.minimum(ours, 1)
+
+
+def is_rough(control: Distribution, challenger: Distribution) -> Flags:
+    """Where the challenger's CDF must come from its special function, not from summing its density."""
+    ends_abruptly = np.minimum(control.ceiling_order, challenger.ceiling_order) < SMOOTH_ORDER
+    return ends_abruptly | is_needle(control, challenger)
 
 
 def ratio_cdf(control: Distribution, challenger: Distribution, ratio: Floats, *, rough: bool) -> Floats:

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
-from abtransforms.stats.arrays import Floats
+from abtransforms.stats.arrays import Flags, Floats
 from abtransforms.stats.distributions import Distribution
 from abtransforms.stats.distributions.base import TINY
-from abtransforms.stats.lift import is_rough, ratio_cdf
+from abtransforms.stats.lift import is_needle, is_rough, ratio_cdf
 
 BOUND = 300.0
 """The search runs over the log of the ratio (its asinh, if it can be negative), no further than this."""
@@ -19,10 +19,14 @@ def lift_quantiles(control: Distribution, challenger: Distribution, levels: Floa
     # A control with real mass below the smallest float gives ratios that no float can hold.
     representable = (control.support[0] < 0) | (control.outline.low > np.log(TINY))
     roughness = is_rough(control, challenger)
-    for rough in (False, True):
-        pairs = np.flatnonzero(representable & (roughness == rough))
-        if len(pairs):
-            lifts[:, pairs] = _solve(control[pairs], challenger[pairs], levels[:, None], rough=rough) - 1
+    if len(pairs := np.flatnonzero(representable & ~roughness)):
+        lifts[:, pairs] = _solve(control[pairs], challenger[pairs], levels[:, None], rough=False) - 1
+    if len(pairs := np.flatnonzero(representable & roughness)):
+        # These cost far more, and most are the same few tiny counts, such as no units against none.
+        parameters = np.array([*control.parameters.values(), *challenger.parameters.values()])[:, pairs]
+        _, first, copies = np.unique(parameters, axis=1, return_index=True, return_inverse=True)
+        ratios = _solve(control[pairs[first]], challenger[pairs[first]], levels[:, None], rough=True)
+        lifts[:, pairs] = ratios[:, copies.ravel()] - 1
     return lifts
 
 
@@ -33,7 +37,9 @@ def _solve(control: Distribution, challenger: Distribution, levels: Floats, *, r
     origin = place = np.fmax(np.fmin(to_place(_first_guess(control, challenger, target)), BOUND), -BOUND)
     unit = np.fmin(np.hypot(control.spread / control.mean, challenger.spread / challenger.mean), 1)
     lower, upper = np.full_like(place, -BOUND - 1), np.full_like(place, BOUND + 1)
-    tolerance = _tolerance(control, challenger)
+    # Where the second derivative cannot be integrated well, the steps are Newton's.
+    newton = (challenger.ceiling_order < 3) | is_needle(control, challenger)
+    tolerance = _tolerance(control, challenger, newton)
     pairs, roots = np.arange(len(unit)), np.full_like(place, np.nan)
     for step in range(MAX_STEPS):
         ratio = to_ratio(place)
@@ -42,7 +48,7 @@ def _solve(control: Distribution, challenger: Distribution, levels: Floats, *, r
         # As a normal score, the CDF is close to a straight line.
         score = special.ndtri(np.clip(chance, 0, 1))
         miss, slope = score - target, first * rate * np.sqrt(2 * np.pi) * np.exp(score**2 / 2)
-        curvature = (second / first * rate + ratio / rate) / slope + score
+        curvature = np.where(newton[pairs], 0, (second / first * rate + ratio / rate) / slope + score)
         halley = place - miss / slope / np.fmin(np.fmax(1 - miss * curvature / 2, 0.5), 2)
         lower, upper = np.where(miss <= 0, place, lower), np.where(miss > 0, place, upper)
         trusted = (halley >= lower) & (halley <= upper) & (np.abs(score) < 7) & (step < 12 or step % 2 == 0)
@@ -64,11 +70,11 @@ def _solve(control: Distribution, challenger: Distribution, levels: Floats, *, r
     return np.asarray(to_ratio(np.where(roots < BOUND, roots, np.nan)))
 
 
-def _tolerance(control: Distribution, challenger: Distribution) -> Floats:
+def _tolerance(control: Distribution, challenger: Distribution, newton: Flags) -> Floats:
     """The largest miss from which to trust a last step: less where the CDF may have corners or cusps."""
     order = np.minimum(control.ceiling_order, challenger.ceiling_order)
     near_zero = (control.support[0] < 0) & (np.abs(control.mean) < 3 * control.spread)
-    return np.where(order < 1, 1e-10, np.where((order < 4) | near_zero, 1e-6, 1e-2))
+    return np.where(order < 1, 1e-10, np.where((order < 4) | near_zero | newton, 1e-6, 1e-2))
 
 
 def _first_guess(control: Distribution, challenger: Distribution, score: Floats) -> Floats:

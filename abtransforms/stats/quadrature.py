@@ -16,7 +16,7 @@ ORDER = 32
 """Nodes in a panel."""
 NORMAL_WIDTH = 10.0
 """How many standard deviations of a normal density times a like CDF one panel integrates to 1e-13."""
-GROWTH = 4.0
+GROWTH = 8.0
 """How many times further each cut of a ladder lies from its middle."""
 BLOCK = 24_000
 """Values computed at a time: few enough to stay in the processor's cache, and for BLAS to use one thread."""

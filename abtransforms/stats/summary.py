@@ -28,6 +28,7 @@ def exact_ranks(posterior: Distribution, direction: float) -> dict[str, Floats]:
         places = rows.reshape(-1, count).T, variants.reshape(-1, count).T
         results[:, *places] = rank(posterior[places], direction)
     results[1, ~exists[:, 0]] = results[1, :, 0] = np.nan
+    results[:2] = _without_noise(results[:2], 13)
     return dict(zip(RANKS, results, strict=True))
 
 
@@ -40,4 +41,9 @@ def exact_lifts(posterior: Distribution) -> dict[str, Floats]:
     results[:, rows, challengers + 1] = lift_quantiles(
         posterior[rows, 0], posterior[rows, challengers + 1], levels
     )
-    return dict(zip(LIFT_LEVELS, results, strict=True))
+    return dict(zip(LIFT_LEVELS, _without_noise(results, 12), strict=True))
+
+
+def _without_noise(values: Floats, decimals: int) -> Floats:
+    """Drop digits that are only rounding, so that equal variants show 0.5 and 0, not -2e-15 or -0."""
+    return np.round(values, decimals) + 0.0

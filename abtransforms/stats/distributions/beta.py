@@ -8,7 +8,7 @@ from scipy import special
 
 from abtransforms.stats.arrays import Flags, Floats
 from abtransforms.stats.distributions.base import Outline, stirling_error
-from abtransforms.stats.distributions.log_concave import LogConcave
+from abtransforms.stats.distributions.log_concave import LogConcave, is_shape
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Beta(LogConcave):
 
     @property
     def exists(self) -> Flags:
-        return (self.alpha > 0) & (self.beta > 0) & np.isfinite(self.alpha + self.beta)
+        return is_shape(self.alpha) & is_shape(self.beta)
 
     @cached_property
     def mean(self) -> Floats:

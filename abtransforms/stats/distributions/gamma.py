@@ -8,7 +8,7 @@ from scipy import special
 
 from abtransforms.stats.arrays import Flags, Floats
 from abtransforms.stats.distributions.base import Outline, stirling_error
-from abtransforms.stats.distributions.log_concave import LogConcave
+from abtransforms.stats.distributions.log_concave import LogConcave, is_shape
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Gamma(LogConcave):
 
     @property
     def exists(self) -> Flags:
-        return (self.shape > 0) & (self.rate > 0) & np.isfinite(self.shape + self.rate)
+        return is_shape(self.shape) & (self.rate > 1e-150) & (self.rate < 1e150)
 
     @cached_property
     def mean(self) -> Floats:

@@ -4,9 +4,14 @@ from abc import abstractmethod
 
 import numpy as np
 
-from abtransforms.stats.arrays import Floats
+from abtransforms.stats.arrays import Flags, Floats
 from abtransforms.stats.distributions.base import DEPTH, Distribution, Outline
 from abtransforms.stats.quadrature import panel_width
+
+
+def is_shape(values: Floats) -> Flags:
+    """Where a shape parameter is one whose density floating point can trace."""
+    return (values >= 1e-12) & (values <= 1e15)
 
 
 class LogConcave(Distribution):

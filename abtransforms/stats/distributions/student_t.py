@@ -23,8 +23,10 @@ class StudentT(Distribution):
     @property
     def exists(self) -> Flags:
         # Below a quarter of a degree, the tails reach past what floating point can square.
-        finite = np.isfinite(self.degrees + self.centre + self.scale)
-        return (self.degrees >= 0.25) & (self.scale > 0) & finite
+        in_range = (
+            (self.degrees >= 0.25) & (self.degrees <= 1e15) & (np.abs(self.centre) + self.scale < 1e150)
+        )
+        return in_range & (self.scale > 0)
 
     @property
     def mean(self) -> Floats:
