@@ -62,7 +62,10 @@ def upworthy(path: Path = UPWORTHY) -> tuple[float, float]:
 def two_variants(units: int = 1_000_000_000) -> tuple[float, float]:
     """Our seconds and theirs for one open race at a rate of 10%."""
     totals = [units // 10, units // 10 + round((units / 10) ** 0.5)]
-    return side_by_side(pl.DataFrame({"variant": ["a", "b"], "units": units, "total": totals}), [], (50, 50))
+    frame = pl.DataFrame({"variant": ["a", "b"], "units": units, "total": totals})
+    # Taking turns exposes both sides to the same load on the machine.
+    ours, theirs = np.median([side_by_side(frame, [], (3, 3)) for _ in range(25)], axis=0)
+    return float(ours), float(theirs)
 
 
 def daily_run(comparisons: int = 2_200) -> float:

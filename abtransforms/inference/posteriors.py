@@ -1,6 +1,8 @@
 """Add each variant's posterior, its rank among the others and its lift to a frame of totals."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -17,7 +19,7 @@ PRIOR_PARAMETERS = ("prior_alpha", "prior_beta", "prior_shape", "prior_rate")
 POSTERIOR_PARAMETERS = tuple(
     f"posterior_{name}" for model in MODELS.values() for name in model.parameter_names()
 )
-NUMBERS = (*STATISTICS, *PRIOR_PARAMETERS, *POSTERIOR_PARAMETERS)
+ADDED = (*STATISTICS, "model", *PRIOR_PARAMETERS, *POSTERIOR_PARAMETERS)
 BATCH_ROWS = 8_000
 
 Estimator = Callable[[Distribution, float], dict[str, Floats]]
@@ -39,34 +41,35 @@ def with_posteriors(
     totals = totals_of(frame)
     is_control = frame["is_control"].to_numpy().astype(bool)
     direction = 1.0 if metric.goal == "maximize" else -1.0
-    table = np.full((len(NUMBERS), frame.height), np.nan)
-    columns = dict(zip(NUMBERS, table, strict=True))
-    model = None
+    columns: dict[str, Floats] = defaultdict(lambda: np.full(frame.height, np.nan))
+    constants: dict[str, str | float] = {
+        f"prior_{key}": value for key, value in getattr(metric, "prior", None) or ()
+    }
     # NaN is how the arrays say "cannot be computed", and it becomes null below.
     with np.errstate(all="ignore"):
         for rows in _batches(group_numbers(frame, by), is_control):
-            posterior = metric.posterior(totals[rows])
-            posterior, model = posterior.where_exists(), posterior.name
+            posterior = metric.posterior(totals[rows]).where_exists()
+            constants["model"] = posterior.name
             found = {f"posterior_{name}": values for name, values in posterior.parameters.items()}
             found |= describe(posterior) | estimator(posterior, direction)
             found |= exact_lifts(posterior) if lifts else {}
             for name, values in found.items():
-                columns[name][rows] = values
+                columns[name][rows] = np.where(np.isinf(values), np.nan, values)
             without_control = rows[~is_control[rows[:, 0]]]
             for name in ("p_beats_control", *LIFT_LEVELS):
                 columns[name][without_control] = np.nan
-    for key, value in getattr(metric, "prior", None) or ():
-        if f"prior_{key}" in columns:
-            columns[f"prior_{key}"][:] = value
-    table[np.isinf(table)] = np.nan
-    added = [pl.Series(name, values, nan_to_null=True) for name, values in columns.items()]
-    added.insert(len(STATISTICS), pl.Series("model", [model], pl.String).new_from_index(0, frame.height))
+    added = [
+        pl.Series(name, columns[name], nan_to_null=True)
+        if name in columns
+        else _cell(name, constants.get(name)).new_from_index(0, frame.height)
+        for name in ADDED
+    ]
     return with_series(frame, added)
 
 
 def distribution_of(rows: pl.DataFrame) -> Distribution:
     """The posteriors in rows of one metric, rebuilt from their parameter columns, as flat arrays."""
-    model = MODELS[rows["model"].unique().item()]
+    model = MODELS[rows["model"].drop_nulls().unique().item()]
     return model(*(rows[f"posterior_{name}"].to_numpy() for name in model.parameter_names()))
 
 
@@ -89,6 +92,12 @@ def group_numbers(frame: pl.DataFrame, by: Sequence[str]) -> Integers:
     keys = pl.DataFrame({f"key_{number}": frame[name] for number, name in enumerate(by)})
     first_rows = keys.with_row_index("row").select(pl.col("row").min().over(keys.columns))
     return first_rows.to_series().to_numpy().astype(np.intp)
+
+
+@lru_cache
+def _cell(name: str, value: str | float | None) -> pl.Series:
+    """A column of one value. Building these afresh would be a tenth of a small comparison's time."""
+    return pl.Series(name, [value], pl.String if name == "model" else pl.Float64)
 
 
 def _batches(groups: Integers, is_control: Flags) -> Iterator[Integers]:

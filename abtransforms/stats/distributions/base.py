@@ -48,9 +48,15 @@ class Distribution(ABC):
 
     def __getitem__(self, index: Any) -> Self:
         """Some of the distributions. They inherit their outlines, which are worked out only once."""
-        part = type(self)(*(np.asarray(values[index], order="C") for values in self.parameters.values()))
-        vars(part)["outline"] = Outline(*(np.asarray(values[index], order="C") for values in self.outline))
+        rows = np.ascontiguousarray(self._table[:, *np.index_exp[index]])
+        count = len(rows) - len(Outline._fields)
+        part = type(self)(*rows[:count])
+        vars(part).update(_table=rows, outline=Outline(*rows[count:]))
         return part
+
+    @cached_property
+    def _table(self) -> Floats:
+        return np.array([*self.parameters.values(), *self.outline])
 
     def where_exists(self) -> Self:
         """The same, with every parameter NaN where there is no proper distribution."""
