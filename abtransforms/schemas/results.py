@@ -47,7 +47,7 @@ SEGMENT_RESULTS = Table(
     "segment_results",
     "Exploratory results by segment: one row per experiment, metric, segment, level, variant and day.",
     (EXPERIMENT, METRIC, SEGMENT, LEVEL, VARIANT, DAY),
-    STATISTICS,
+    (*STATISTICS, Column("srm_p_value", "double", "The p-value of this level's split against the plan.")),
 )
 
 DAILY_DECISIONS = Table(
