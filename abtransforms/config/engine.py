@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from abtransforms.config.base import Duration, Model
 
@@ -20,4 +20,5 @@ SchemaName = Annotated[str, AfterValidator(_check_schema)]
 
 class EngineOptions(Model):
     timeout: Duration | None = None  # of one statement
+    connections: int = Field(2, ge=1, le=64)  # to Postgres, each counting a share of the units
     settings: dict[str, str] = {}  # of the session that counts, by the warehouse's own names

@@ -81,10 +81,9 @@ class Counter:
 
     def key_by_id(self) -> None:
         """Define `exposures` and `events` for an engine that keeps nothing, and so needs no keys."""
-        for name, rows in (("exposures", "sightings"), ("events", "matches")):
-            self.engine.define(
-                name, f"select *, unit_id as unit_key from {ref(rows)} where unit_id is not null"
-            )
+        keyed = "select *, unit_id as unit_key from {} where unit_id is not null".format
+        self.engine.define("exposures", keyed(ref("sightings")))
+        self.engine.define("events", keyed(ref("matches")), stored=not self.context["looks_back"])
 
     def count(self, earlier: Changes | None = None, widen: Callable[[], None] | None = None) -> Changes:
         """From `exposures` and `events` to the changes of all days, given those of the days before `since`.
@@ -127,7 +126,7 @@ class Counter:
         self._define_states(
             [(name, metric) for name, metric in self.plan.pairs if not terms[metric][0].cap_quantile]
         )
-        return Changes(*self._fetch("unit_changes", "value_changes"))
+        return Changes(*self._fetch("unit_changes", "value_changes", additive=True))
 
     def snapshots(self, wanted: pl.DataFrame) -> pl.DataFrame:
         """Count outright each `experiment`, `metric` and `day` of `wanted`."""
@@ -148,9 +147,9 @@ class Counter:
             "states", render("states", self.context | {"uses_every_series": uses_every_series})
         )
 
-    def _fetch(self, *statements: str) -> list[pl.DataFrame]:
-        frames = self.engine.fetch(*(render(statement, self.context) for statement in statements))
-        return [self._named(frame) for frame in frames]
+    def _fetch(self, *statements: str, additive: bool = False) -> list[pl.DataFrame]:
+        selects = (render(statement, self.context) for statement in statements)
+        return [self._named(frame) for frame in self.engine.fetch(*selects, additive=additive)]
 
     def _named(self, found: pl.DataFrame) -> pl.DataFrame:
         """A statement's rows, with names and dates in place of the plan's numbers."""

@@ -29,5 +29,8 @@ class Engine(Protocol):
     def forget(self, *names: str) -> None:
         """Say that stored relations will not be read again."""
 
-    def fetch(self, *selects: str) -> list["pl.DataFrame"]:
-        """The rows of each select. Those asked for together may share the work on stored relations."""
+    def fetch(self, *selects: str, additive: bool = False) -> list["pl.DataFrame"]:
+        """The rows of each select. Those asked for together may share the work on stored relations.
+
+        `additive` says that the rows are sums over units, so those of disjoint sets of units may be stacked.
+        """

@@ -25,7 +25,7 @@ class Workspace(Embedded):
         for name in names:
             self.connection.sql(f"drop table if exists {ref(name)}")
 
-    def fetch(self, *selects: str) -> list["pl.DataFrame"]:
+    def fetch(self, *selects: str, additive: bool = False) -> list["pl.DataFrame"]:
         from abtransforms.schemas.arrow import to_frame  # an idle run does without Polars
 
         return [to_frame(self.connection.sql(select)) for select in selects]

@@ -1,7 +1,7 @@
 """Carries statements from DuckDB's dialect to a server's."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from typing import ClassVar
 
 import sqlglot
 from sqlglot import exp
@@ -9,6 +9,8 @@ from sqlglot import exp
 from abtransforms.sources.quoting import literal
 
 NATIVE = "abt_native"
+# What DuckDB's trim() removes: Unicode's space separators.
+SPACES = " \u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def native(sql: str) -> str:
@@ -20,20 +22,21 @@ def parse(sql: str) -> exp.Expr:
     return sqlglot.parse_one(sql, read="duckdb")
 
 
-@dataclass(frozen=True)
-class Dialect:
-    name: str  # sqlglot's
-    # How to spell, given their operands, the operations to which sqlglot would give another meaning.
-    spellings: Mapping[type[exp.Expr], Callable[..., str]] = field(default_factory=dict)
+class Dialect(ABC):
+    """Subclasses respell the operations to which sqlglot would give another meaning, or a slow form."""
+
+    name: ClassVar[str]  # sqlglot's
 
     def carry(self, sql: str | exp.Expr) -> str:
-        tree = parse(sql) if isinstance(sql, str) else sql.copy()
-        for node in reversed(list(tree.walk())):  # operands before their operations
-            if isinstance(node, exp.Anonymous) and node.name == NATIVE:
-                node.replace(exp.Var(this=node.expressions[0].name))
-            elif spell := self.spellings.get(type(node)):
-                node.replace(exp.Var(this=spell(*map(self._write, node.iter_expressions()))))
-        return self._write(tree)
+        def respelled(node: exp.Expr) -> exp.Expr:
+            is_native = isinstance(node, exp.Anonymous) and node.name == NATIVE
+            text = node.expressions[0].name if is_native else self.respell(node)
+            return exp.Var(this=text) if text else node
+
+        return self._write((parse(sql) if isinstance(sql, str) else sql).transform(respelled))
+
+    @abstractmethod
+    def respell(self, node: exp.Expr) -> str | None: ...
 
     def quote(self, name: str) -> str:
         return self._write(exp.to_identifier(name))
@@ -43,7 +46,3 @@ class Dialect:
 
     def _write(self, tree: exp.Expr) -> str:
         return tree.sql(self.name, identify=True, comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
-
-
-# What DuckDB's trim() removes: Unicode's space separators.
-SPACES = " \u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from abtransforms.engines.destination import Destination
-from abtransforms.engines.postgres.dialect import postgres
+from abtransforms.engines.postgres.dialect import PostgresDialect
 from abtransforms.engines.postgres.session import PostgresSession
 from abtransforms.schemas.table import Column, Table
 from abtransforms.sources.quoting import identifier, literal
@@ -15,7 +15,7 @@ TYPES = {"double": "double precision"}
 
 
 class PostgresDestination(Destination[PostgresSession]):
-    dialect = postgres()
+    dialect = PostgresDialect()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -1,5 +1,7 @@
 """Where Postgres needs other words than sqlglot's to mean what DuckDB means."""
 
+from dataclasses import dataclass
+
 from sqlglot import exp
 
 from abtransforms.engines.casts import ServerCasts
@@ -11,18 +13,28 @@ from abtransforms.sources.quoting import identifier, literal
 UNICODE_COLLATIONS = ("pg_c_utf8", "C.utf8", "en_US.utf8", "und-x-icu", "default")
 
 
-def postgres(collation: str = "default") -> Dialect:
-    def lower(text: str) -> str:
-        return f'(lower({text} collate {identifier(collation)}) collate "C")'
+@dataclass(frozen=True)
+class PostgresDialect(Dialect):
+    name = "postgres"
+    collation: str = "default"
 
-    return Dialect(
-        "postgres",
-        {
-            exp.IntDiv: "({} / {})".format,  # div() would compute in NUMERIC
-            exp.Trim: lambda text: f"btrim({text}, {literal(SPACES)})",
-            exp.Lower: lower,
-        },
-    )
+    def respell(self, node: exp.Expr) -> str | None:
+        match node:
+            case exp.IntDiv():  # div() would compute in NUMERIC
+                return f"({self.carry(node.left)} / {self.carry(node.right)})"
+            case exp.Trim():
+                return _trimmed(self.carry(node.this), "{}", "{}")
+            case exp.Lower(this=exp.Trim()):
+                unicode = f'lower({{}} collate {identifier(self.collation)}) collate "C"'
+                return _trimmed(self.carry(node.this.this), 'lower({} collate "C")', unicode)
+        return None
+
+
+def _trimmed(text: str, of_plain: str, of_other: str) -> str:
+    """Most text is ASCII without padding, and testing for that is several times cheaper than trimming."""
+    is_plain = f"octet_length({text}) = length({text}) and ascii({text}) > 32 and {text} not like '% '"
+    other = of_other.format(f"btrim({text}, {literal(SPACES)})")
+    return f"(case when {is_plain} then {of_plain.format(text)} else {other} end)"
 
 
 class PostgresCasts(ServerCasts):

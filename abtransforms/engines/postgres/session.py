@@ -1,9 +1,12 @@
 """One connection to Postgres, and one transaction on it."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
+from typing import Self
 from urllib.parse import urlencode
 
 import polars as pl
@@ -71,6 +74,38 @@ class PostgresSession(Session):
     def arrow(self, select: str) -> pa.Table:
         self.cursor.execute(select)
         return self.cursor.fetch_arrow_table()
+
+    def freeze(self) -> None:
+        """Make the transaction read-only, and blind to all that is committed after its first query."""
+        self.execute("set transaction isolation level repeatable read, read only")
+
+    def at_once(self, selects: Sequence[str]) -> pa.Table:
+        """The rows of all these selects, each run on a connection of its own in this one's snapshot."""
+        with ExitStack() as stack:
+            sessions = [self, *(stack.enter_context(self._twin()) for _ in selects[1:])]
+            pool = stack.enter_context(ThreadPoolExecutor(len(sessions)))
+            running = {
+                pool.submit(one.arrow, select): one for one, select in zip(sessions, selects, strict=True)
+            }
+            try:
+                for future in as_completed(running):
+                    future.result()
+            finally:  # after a failure or an interrupt, the server must not go on
+                for future, session in running.items():
+                    if not future.done():
+                        with suppress(*self.failures):
+                            session.cursor.adbc_cancel()
+            return pa.concat_tables(future.result() for future in running)
+
+    @contextmanager
+    def _twin(self) -> Iterator[Self]:
+        snapshot = self.query("select pg_export_snapshot()").item()
+        # Queued behind someone who waits for this session's locks, a twin would wait for ever.
+        twin = replace(self, settings={"lock_timeout": "1min"} | self.settings)
+        with twin.connected():
+            twin.freeze()
+            twin.execute(f"set transaction snapshot {literal(snapshot)}")
+            yield twin
 
     def diagnose(self, error: Exception) -> tuple[str, str]:
         text = re.split(r"\n(?:LINE \d+:|CONTEXT:)|\s*Query was:|\. SQLSTATE:", str(error))[0]

@@ -1,8 +1,8 @@
 """Counting in Postgres with no right but to select: every relation is a CTE of the final statement."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from itertools import pairwise
 
 import polars as pl
 import pyarrow as pa
@@ -11,15 +11,19 @@ from sqlglot import exp
 from abtransforms.config.source import Source
 from abtransforms.counting.statements import ref
 from abtransforms.engines.dialect import parse
-from abtransforms.engines.postgres.dialect import UNICODE_COLLATIONS, PostgresCasts, postgres
+from abtransforms.engines.postgres.ctes import Cte, Ctes, Share
+from abtransforms.engines.postgres.dialect import UNICODE_COLLATIONS, PostgresCasts, PostgresDialect
 from abtransforms.engines.postgres.session import PostgresSession
 from abtransforms.engines.warehouse import Warehouse
 from abtransforms.errors import InputError
 from abtransforms.sources.columns import Column, Kind, fold
 from abtransforms.sources.feed import Feed
 
-# The planner has no statistics on a CTE, so its costs are no guide to when compiling or looping pays.
-SETTINGS = {"work_mem": "64MB", "jit": "off", "enable_nestloop": "off"}
+# The planner has no statistics on a CTE, so its costs are no guide. Hashing does well at any size.
+SETTINGS = {"work_mem": "64MB"} | dict.fromkeys(
+    ("jit", "enable_nestloop", "enable_mergejoin", "enable_sort"), "off"
+)
+MARK = ref("mark")
 KINDS: dict[str, Kind] = {
     "string": "text",
     "int16": "integer",
@@ -35,24 +39,18 @@ KINDS: dict[str, Kind] = {
 }
 
 
-class Cte(NamedTuple):
-    select: str
-    reads: list[str]
-    is_materialized: bool
-
-
 class PostgresWarehouse(Warehouse[PostgresSession]):
     casts = PostgresCasts
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        self.session.execute("set transaction isolation level repeatable read, read only")
+        self.session.freeze()
         usable = self.session.query(
             "select collname::text from pg_catalog.pg_collation "
             "where collencoding in (-1, pg_char_to_encoding(getdatabaseencoding()))"
         )["collname"]
-        self.dialect = postgres(next(name for name in UNICODE_COLLATIONS if name in usable))
-        self._ctes: dict[str, Cte] = {}
+        self.dialect = PostgresDialect(next(name for name in UNICODE_COLLATIONS if name in usable))
+        self._ctes = Ctes()
         yield
 
     def files(self, source: Source) -> str:
@@ -72,47 +70,39 @@ class PostgresWarehouse(Warehouse[PostgresSession]):
                 alias.parent.append("expressions", alias.this.as_(own[alias.alias], quoted=True))
 
     def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None:
-        self._ctes[ref(name)] = Cte(feed.sql(), [], is_materialized=False)
+        self._ctes[ref(name)] = Cte(feed.sql(), is_feed=True)
 
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
         tree = parse(select)
-        reads = self._reads(tree)
-        # Parallel workers cannot read a materialized CTE, and constants cost nothing to repeat.
-        self._ctes[ref(name)] = Cte(self.dialect.carry(tree), reads, stored and bool(reads))
+        select, reads = self.dialect.carry(tree), self._ctes.read_by(tree)
+        is_materialized = stored and bool(reads)  # constants cost nothing to repeat
+        if is_materialized:
+            # The planner would take it for one row, and so hash whatever it is joined with, however large.
+            nulls = ", ".join("null" for _ in self.describe(self._ctes.statement(select, reads)))
+            select = (
+                f"({select}) union all select {nulls} from generate_series(1, 1000000) where (select false)"
+            )
+        self._ctes[ref(name)] = Cte(select, reads, is_materialized)
 
     def forget(self, *names: str) -> None:
         """Nothing outlives a statement."""
 
-    def fetch(self, *selects: str) -> list[pl.DataFrame]:
+    def fetch(self, *selects: str, additive: bool = False) -> list[pl.DataFrame]:
         """One statement, whose rows each belong to one select and are null in the columns of the others."""
         trees = [parse(select) for select in selects]
-        outputs = [
-            {f"{index}.{name}": name for name in tree.named_selects} for index, tree in enumerate(trees)
-        ]
-        parts = [
-            f"(select true, * from ({self.dialect.carry(tree)}) as part) "
-            f"as part_{index} ({', '.join(map(self.dialect.quote, [str(index), *names]))})"
-            for index, (tree, names) in enumerate(zip(trees, outputs, strict=True))
-        ]
-        ctes = [
-            f"{name} as {'' if cte.is_materialized else 'not '}materialized ({cte.select})"
-            for name, cte in self._in_order(name for tree in trees for name in self._reads(tree)).items()
-        ]
-        joined = parts[0] + "".join(f" full join {part} on false" for part in parts[1:])
-        rows = self.session.query(f"with {', '.join(ctes)} select * from {joined}")
-        return [
-            rows.filter(str(index)).select(list(names)).rename(names) for index, names in enumerate(outputs)
-        ]
-
-    def _reads(self, tree: exp.Expr) -> list[str]:
-        return [table.name for table in tree.find_all(exp.Table) if table.name in self._ctes]
-
-    def _in_order(self, names: Iterable[str]) -> dict[str, Cte]:
-        """These relations, each after all that it reads."""
-        ordered: dict[str, Cte] = {}
-        for name in names:
-            ordered |= self._in_order(self._ctes[name].reads) | {name: self._ctes[name]}
-        return ordered
+        first, *others = (
+            f"(select true as {MARK}, * from ({self.dialect.carry(tree)}) as part) as part_{index}"
+            for index, tree in enumerate(trees)
+        )
+        joined = "".join([f"select * from {first}", *(f" full join {part} on false" for part in others)])
+        # Postgres works on materialized CTEs with one core, so each connection takes a share of the units.
+        shares = self.project.engine.connections if additive else 1
+        reads = self._ctes.read_by(*trees)
+        rows = self.session.at_once(
+            [self._ctes.statement(joined, reads, Share(n, shares)) for n in range(shares)]
+        )
+        marks = [*rows.schema.get_all_field_indices(MARK), rows.num_columns]
+        return [pl.DataFrame(rows.select(range(*span))).filter(MARK).drop(MARK) for span in pairwise(marks)]
 
 
 def _kind(field: pa.Field) -> Kind:

@@ -6,14 +6,24 @@ from abtransforms.engines.casts import ServerCasts
 from abtransforms.engines.dialect import SPACES, Dialect
 from abtransforms.sources.quoting import literal
 
-SPARK = Dialect(
-    "spark",
-    {
-        exp.Trim: lambda text: f"btrim({text}, {literal(SPACES)})",
-        # Spark's floor() is a bigint, which a large double overflows. From 2^52 on, a double is whole.
-        exp.Floor: "if(abs({0}) < 4.6e15, cast(floor({0}) as double), {0})".format,
-    },
-)
+
+class SparkDialect(Dialect):
+    name = "spark"
+
+    def respell(self, node: exp.Expr) -> str | None:
+        match node:
+            case exp.Trim():
+                # Trimming other characters than the space is slow, and only text beyond ASCII needs it.
+                text = self.carry(node.this)
+                is_ascii = f"octet_length({text}) = length({text})"
+                return f"if({is_ascii}, trim({text}), btrim({text}, {literal(SPACES)}))"
+            case exp.Floor():
+                # Spark's is a bigint, which a large double overflows. From 2^52 on, a double is whole.
+                return "if(abs({0}) < 4.6e15, cast(floor({0}) as double), {0})".format(self.carry(node.this))
+        return None
+
+
+SPARK = SparkDialect()
 
 
 class SparkCasts(ServerCasts):

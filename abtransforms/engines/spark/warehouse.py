@@ -93,7 +93,7 @@ class SparkWarehouse(Warehouse[SparkSession]):
             self._cached.remove(name)
             self.session.execute(f"uncache table {ref(name)}")
 
-    def fetch(self, *selects: str) -> list[pl.DataFrame]:
+    def fetch(self, *selects: str, additive: bool = False) -> list[pl.DataFrame]:
         return [self.session.query(self.dialect.carry(select)) for select in selects]
 
     def _view(self, name: str, select: str) -> None:
