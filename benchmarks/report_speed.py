@@ -1,9 +1,8 @@
-"""How long the report takes, as a whole process, and how large the site is.
+"""How long the report takes, as a whole process and added to a run, and how large the site is.
 
 python benchmarks/report_speed.py
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -19,11 +18,13 @@ import abtransforms
 
 START, DAYS, UNITS = date(2026, 3, 1), 28, 3_000
 WRITE = """
-import sys
+import sys, time
 from pathlib import Path
+import abtransforms.inference.posteriors, abtransforms.store  # as a morning's run leaves them
+started = time.perf_counter()
 from abtransforms.report import write_report
-from abtransforms.store import Store
-write_report(Store(sys.argv[1]), Path(sys.argv[2]))
+write_report(abtransforms.store.Store(sys.argv[1]), Path(sys.argv[2]))
+print(time.perf_counter() - started)
 """
 
 
@@ -73,18 +74,17 @@ def measure(experiments: int, repeats: int = 3) -> dict[str, float]:
     pages = [size for path, size in sizes.items() if path.parent.name == "experiments"]
     assert len(pages) == experiments
     return {
-        "seconds": min(wall for wall, _ in timings),
-        "cpu_seconds": min(cpu for _, cpu in timings),
+        "process_seconds": min(whole for whole, _ in timings),
+        "added_seconds": min(added for _, added in timings),
         "site_mb": sum(sizes.values()) / 1e6,
         "page_kb": sum(pages) / experiments / 1e3,
     }
 
 
 def _time(command: list[str]) -> tuple[float, float]:
-    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - started, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    started = time.perf_counter()
+    added = float(subprocess.check_output(command))
+    return time.perf_counter() - started, added
 
 
 if __name__ == "__main__":
