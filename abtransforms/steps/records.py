@@ -19,7 +19,8 @@ def experiment_rows(scope: Scope) -> pl.DataFrame:
             "control": experiment.control,
             "primary_metric": experiment.primary,
             "threshold": experiment.threshold,
-            "settings": project.redact(experiment.model_dump_json(by_alias=True)),
+            # The owner's SQL may hold a secret.
+            "settings": experiment.model_dump_json(by_alias=True, exclude={"activation": {"where"}}),
             "definition_hash": scope.hashes[name],
         }
         for name, experiment in project.experiments.items()
