@@ -34,10 +34,11 @@ def measure(facts: Facts) -> pl.DataFrame:
 
 
 def explain(row: Row) -> str:
+    own, overall = row["activated"] / row["units"], row["expected"] / row["units"]
     return (
-        f"activation differs between the variants, as {row['activated'] / row['units']:.1%} of units reach it in "
-        f"{row['variant']} against {row['expected'] / row['units']:.1%} in all ({p_value(row['value'])}), so "
-        "unlike units are compared; choose an `activation` event that the variants cannot affect"
+        f"activation differs between the variants, as {own:.1%} of units reach it in {row['variant']} "
+        f"against {overall:.1%} in all ({p_value(row['value'])}), so unlike units are compared; "
+        "choose an `activation` event that the variants cannot affect"
     )
 
 

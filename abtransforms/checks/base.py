@@ -1,6 +1,6 @@
 """What a check is, and how its findings become rows of daily_checks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,28 +29,34 @@ class Check:
     applies: Callable[[Facts], pl.Series] | None = None  # the experiments that it is for; by default all
     explains_no_data: bool = False  # whether its warning tells why an experiment is still too early
 
-    def run(self, facts: Facts) -> pl.DataFrame:
-        """Rows of daily_checks, with the `finding` of those that did not pass."""
-        days = facts.plan.days.select(DAY)
-        if self.applies:
-            days = days.filter(pl.col("experiment").is_in(self.applies(facts).implode()))
-        if days.is_empty():
-            return days
+    def findings(self, facts: Facts) -> pl.DataFrame:
+        """The days that were measured, with the `finding` of those that did not pass."""
         measured = self.measure(facts)
         unwell = measured["status"] != "pass"
-        findings = pl.repeat(None, measured.height, dtype=pl.String, eager=True)
+        findings = pl.Series("finding", dtype=pl.String).extend_constant(None, measured.height)
         if unwell.any():
             findings.scatter(unwell.arg_true(), list(map(self.explain, measured.filter(unwell).to_dicts())))
-        measured = measured.select(*DAY, "status", pl.col("value").cast(pl.Float64), finding=findings)
-        finding = pl.col("finding")
-        return attach(days, measured, DAY).with_columns(
-            pl.col("status").fill_null("pass"),
-            pl.col("value").fill_null(pl.lit(self.usual, pl.Float64)),
-            check_name=pl.lit(self.name),
-            detail=(finding.str.head(1).str.to_uppercase() + finding.str.slice(1) + ".").fill_null(
-                self.passed
-            ),
+        return measured.select(
+            *DAY, "status", findings, pl.col("value").cast(pl.Float64), check_name=pl.lit(self.name)
         )
+
+
+def run_checks(checks: Iterable[Check], facts: Facts) -> pl.DataFrame:
+    """The rows of daily_checks, in the order of `checks`, each with its `finding` if it did not pass."""
+    everyone = facts.plan.experiments["experiment"]
+    rows, found = [], []
+    for check in checks:
+        if experiments := set(check.applies(facts) if check.applies else everyone):
+            rows += [(name, check.name, check.passed, check.usual) for name in experiments]
+            found.append(check.findings(facts))
+    schema = dict.fromkeys(["experiment", "check_name", "passed"], pl.String) | {"usual": pl.Float64}
+    days = attach(pl.DataFrame(rows, schema, orient="row"), facts.plan.days.select(DAY), "experiment")
+    finding = pl.col("finding")
+    return attach(days, pl.concat(found), [*DAY, "check_name"]).with_columns(
+        pl.col("status").fill_null("pass"),
+        value=pl.coalesce("value", "usual"),
+        detail=pl.coalesce(finding.str.head(1).str.to_uppercase() + finding.str.slice(1) + ".", "passed"),
+    )
 
 
 def status(*, fail: pl.Expr | bool = False, warn: pl.Expr | bool = False) -> pl.Expr:

@@ -29,9 +29,9 @@ def measure(facts: Facts) -> pl.DataFrame:
 
 def explain(row: Row) -> str:
     return (
-        f"one unit in {row['variant']}, with a value of {row['extreme']:,.0f} or beyond, makes at least "
-        f"{row['value']:.0%} of the variance of {row['metric']}; drop it with a `where` if it is a bot or a test, "
-        "or give the metric a `cap`"
+        f"one unit in {row['variant']}, with a value of about {row['extreme']:,.0f} or beyond, makes at "
+        f"least {row['value']:.0%} of the variance of {row['metric']}; drop it with a `where` if it is "
+        "a bot or a test, or give the metric a `cap`"
     )
 
 

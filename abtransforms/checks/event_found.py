@@ -19,8 +19,10 @@ def measure(facts: Facts) -> pl.DataFrame:
     )
     days = attach(reads, firsts, "order").join(facts.plan.days.select(*DAY, "start"), on="experiment")
     missing = days.filter((pl.col("day") < pl.col("first")).fill_null(True))
+    if missing.is_empty():
+        return facts.nothing
     missing = missing.with_columns(value=pl.col("wanted").n_unique().over(DAY), status=status(warn=True))
-    return with_nearest(worst(missing, "order"), census) if missing.height else missing
+    return with_nearest(worst(missing, "order"), census)
 
 
 def explain(row: Row) -> str:

@@ -5,10 +5,10 @@ from math import log
 
 import polars as pl
 
-from abtransforms.checks.base import Check, Row, status, worst
+from abtransforms.checks.base import Check, Row, status
 from abtransforms.checks.facts import Facts
-from abtransforms.checks.wording import span
-from abtransforms.inference.plan import attach
+from abtransforms.checks.wording import counted, span
+from abtransforms.inference.plan import DAY, attach
 
 QUIET_SHARE = 0.25
 LIMIT = 1e-5
@@ -22,25 +22,23 @@ own, others, parity, expected = map(pl.col, ("own", "others", "parity", "expecte
 
 def measure(facts: Facts) -> pl.DataFrame:
     activity = _activity(facts.counts.totals)
-    gaps = pl.concat([_quiet_runs(activity), _openings(activity)])
-    gaps = gaps.with_columns(surprise=_surprise()).filter(pl.col("surprise") > -log(LIMIT))
+    gaps = pl.concat([_quiet_runs(activity), _openings(activity)], how="diagonal")
+    gaps = gaps.filter(_surprise() > -log(LIMIT)) if gaps.height else gaps
     if gaps.is_empty():
-        return gaps.with_columns(value=0, status=status())
+        return facts.nothing
 
-    # The lost events stay missing from every later day's totals.
-    newest = facts.plan.experiments.select("experiment", "newest_day")
-    is_plausible = pl.col("is_opening") & ((pl.col("last") - pl.col("first")).dt.total_days() >= OPENING_DAYS)
-    lasting = (
-        attach(gaps.join(newest, on="experiment"), facts.plan.metrics, ["experiment", "metric"])
-        .with_columns(
-            day=pl.date_ranges("day", "newest_day"),
-            value=own / expected,
-            status=status(fail=(pl.col("role") != "secondary") & ~is_plausible, warn=True),
-            seen="day",
-        )
-        .explode("day")
+    first, last = pl.col("first"), pl.col("last")
+    is_plausible = pl.col("is_opening") & ((last - first).dt.total_days() >= OPENING_DAYS)
+    rated = attach(gaps, facts.plan.metrics, ["experiment", "metric"]).with_columns(
+        value=own / expected, status=status(fail=(pl.col("role") != "secondary") & ~is_plausible, warn=True)
     )
-    return worst(lasting, "status", "first", -pl.col("seen").to_physical(), "metric", "variant")
+    # Lost events stay missing from every later total, so the gravest finding so far stands.
+    ranked = rated.sort("status", first, -pl.col("day").to_physical(), "metric", "variant").with_row_index(
+        "rank"
+    )
+    gravest = attach(facts.plan.days.select(DAY), ranked.group_by(DAY).agg(pl.col("rank").min()), DAY)
+    standing = gravest.with_columns(pl.col("rank").cum_min().forward_fill().over("experiment"))
+    return standing.join(ranked.drop(DAY), on="rank")
 
 
 def _activity(totals: pl.DataFrame) -> pl.DataFrame:
@@ -99,6 +97,8 @@ def _quiet_runs(activity: pl.DataFrame) -> pl.DataFrame:
 def _openings(activity: pl.DataFrame) -> pl.DataFrame:
     """Silence from the start, judged on each later day by what has come since."""
     since = pl.col("own_so_far")
+    if activity["own_so_far"].min() != 0:
+        return activity.clear()
     silences = (
         activity.filter(since == 0)
         .group_by("series")
@@ -137,8 +137,9 @@ def _entropy(counts: list[pl.Expr]) -> pl.Expr:
 def explain(row: Row) -> str:
     days = span(row["first"] - timedelta(row["wait_days"]), row["last"])
     return (
-        f"the events of {row['metric']} stopped in {row['variant']} {days}, with {row['own']:,.0f} units active "
-        f"where about {row['expected']:,.0f} were expected; restore the events, or list the days in `exclude_days`"
+        f"the events of {row['metric']} stopped in {row['variant']} {days}, with "
+        f"{counted(row['own'], 'unit')} active where about {row['expected']:,.0f} were expected; "
+        "restore the events, or list the days in `exclude_days`"
     )
 
 

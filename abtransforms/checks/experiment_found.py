@@ -10,8 +10,9 @@ def measure(facts: Facts) -> pl.DataFrame:
     firsts = facts.exposure_rows.group_by("experiment").agg(first=pl.col("day").min())
     days = facts.plan.days.select(*DAY, "source", "start", wanted="label")
     missing = attach(days, firsts, "experiment").filter((pl.col("day") < pl.col("first")).fill_null(True))
-    if missing.height:
-        missing = with_nearest(missing, facts.counts.census.select("source", "day", label="experiment"))
+    if missing.is_empty():
+        return facts.nothing
+    missing = with_nearest(missing, facts.counts.census.select("source", "day", label="experiment"))
     return missing.with_columns(value=0, status=status(warn=True))
 
 

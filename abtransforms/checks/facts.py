@@ -10,6 +10,7 @@ from abtransforms.config.base import label
 from abtransforms.inference import Inference
 from abtransforms.inference.plan import DAY, Plan, attach
 from abtransforms.schemas.counts import Counts
+from abtransforms.schemas.results import DAILY_CHECKS
 
 CHANGES = ("units", "crossovers", "activated")
 TALLIES = ("rows", "rows_without_id")
@@ -24,6 +25,11 @@ class Facts:
     @property
     def plan(self) -> Plan:
         return self.inference.plan
+
+    @property
+    def nothing(self) -> pl.DataFrame:
+        """The measure of a check that has found nothing, so that every day passes."""
+        return DAILY_CHECKS.empty()
 
     def experiments_with(self, trait: str) -> pl.Series:
         """The experiments that have a metric with one of the traits in `Plan.metrics`."""

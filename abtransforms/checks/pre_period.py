@@ -27,9 +27,9 @@ def measure(facts: Facts) -> pl.DataFrame:
 
 def explain(row: Row) -> str:
     return (
-        f"before exposure, {row['metric']} already differed, at {row['paired_mean']:.4g} in {row['variant']} against "
-        f"{row['control_paired_mean']:.4g} in the control ({p_value(row['value'])}); CUPED corrects for it, but "
-        "check that assignment is random and that exposures are logged before the variant acts"
+        f"before exposure, {row['metric']} already differed, at {row['paired_mean']:.4g} in {row['variant']} "
+        f"against {row['control_paired_mean']:.4g} in the control ({p_value(row['value'])}); CUPED corrects "
+        "for it, but check that assignment is random and that exposures are logged before the variant acts"
     )
 
 

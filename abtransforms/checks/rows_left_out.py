@@ -11,7 +11,7 @@ def measure(facts: Facts) -> pl.DataFrame:
     is_flawed = is_undated | (pl.col("rows_without_id") > 0)
     census = facts.counts.census.filter(is_flawed).group_by("source", "day").agg(pl.col(TALLIES).sum())
     if census.is_empty():
-        return facts.plan.days.clear().with_columns(value=0, status=status())
+        return facts.nothing
 
     read = facts.reads.select(key).unique()
     exposures = facts.exposure_rows.filter(is_flawed).join(read, on=key, how="anti").drop("variant")

@@ -60,8 +60,8 @@ def explain(row: Row) -> str:
     later = f", and so it is on {counted(row['days_off'] - 1, 'later day')}" if row["days_off"] > 1 else ""
     change = "correct the weights that were served" if row["is_adaptive"] else "declare it in `allocations`"
     return (
-        f"the sample ratio is off among units that entered on {row['entered_on']}, as {mismatch(row)}{later}; "
-        f"if the split was changed, {change}, and otherwise mend the assignment and use `exclude_days`"
+        f"the sample ratio is off among units that entered on {row['entered_on']}, as {mismatch(row)}"
+        f"{later}; if the split was changed, {change}, or else mend the assignment and use `exclude_days`"
     )
 
 

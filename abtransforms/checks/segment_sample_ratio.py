@@ -18,8 +18,9 @@ def measure(facts: Facts) -> pl.DataFrame:
 
 def explain(row: Row) -> str:
     return (
-        f"the sample ratio is off where {row['segment']} is {quoted([row['level']])} ({p_value(row['value'])}); "
-        "distrust that level's results, and look there for a fault in assignment or logging"
+        f"the sample ratio is off where {row['segment']} is {quoted([row['level']])} "
+        f"({p_value(row['value'])}); distrust that level's results, and look there for a fault in "
+        "assignment or logging"
     )
 
 

@@ -27,9 +27,9 @@ def measure(facts: Facts) -> pl.DataFrame:
 
 def explain(row: Row) -> str:
     return (
-        f"the smallest variant has {row['fewest']:,} units, but with a skew of {row['skew']:.1f}, {row['metric']} "
-        f"needs about {row['needed']:,.0f} for its intervals to hold; wait for more, even out the split, "
-        "or give the metric a `cap`"
+        f"the smallest variant has {row['fewest']:,} units, but with a skew of {row['skew']:.1f}, "
+        f"{row['metric']} needs about {row['needed']:,.0f} for its intervals to hold; wait for more, "
+        "even out the split, or give the metric a `cap`"
     )
 
 

@@ -5,6 +5,8 @@ from abtransforms.checks.facts import Facts
 
 
 def measure(facts: Facts) -> pl.DataFrame:
+    if facts.counts.losses.is_empty():
+        return facts.nothing
     # Only the newest day fails: the loss is news of this run, and says nothing of what was decided before.
     newest = facts.plan.experiments.select("experiment", day="newest_day")
     losses = facts.counts.losses.rename({"day": "lost_on"}).join(newest, on="experiment")

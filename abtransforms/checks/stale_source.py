@@ -28,6 +28,8 @@ def measure(facts: Facts) -> pl.DataFrame:
         .join(facts.counts.census, on=["source", "day"], how="anti")
         .sort("day")
     )
+    if empty.is_empty():
+        return facts.nothing
     number, key = pl.col("day_number"), ["experiment", "source"]
     began = pl.when(number.diff().ne_missing(1)).then(number).forward_fill().over(key)
     streaks = empty.with_columns(value=number - began + 1)

@@ -15,7 +15,7 @@ def measure(facts: Facts) -> pl.DataFrame:
     rows = facts.exposure_rows.drop_nulls("day")
     strange = rows.join(declared, on=["experiment", "variant"], how="anti")
     if strange.is_empty():
-        return strange.with_columns(value=0, status=status())
+        return facts.nothing
 
     named = (
         strange.sort("day", -pl.col("rows"), "variant")

@@ -8,7 +8,7 @@ from abtransforms.checks.wording import counted
 def measure(facts: Facts) -> pl.DataFrame:
     census = facts.counts.census.filter(pl.col("unusable_values") > 0).drop("experiment")
     if census.is_empty():
-        return facts.plan.days.clear().with_columns(value=0, status=status())
+        return facts.nothing
     event = pl.col("event")
     rows = facts.reads.filter("sums_value").join(census, on="source", suffix="_found")
     own = rows.filter(event.is_null() | (event == pl.col("event_found")))
@@ -18,8 +18,8 @@ def measure(facts: Facts) -> pl.DataFrame:
 
 def explain(row: Row) -> str:
     return (
-        f"the source {row['source']} has {counted(row['value'], 'event')} of {row['metric']} with an infinite "
-        "or absurdly large value, counted as 0; mend the values, or drop them with the metric's `where`"
+        f"the source {row['source']} has {counted(row['value'], 'event')} of {row['metric']} with an "
+        "infinite or absurdly large value, counted as 0; mend the values, or drop them with a `where`"
     )
 
 

@@ -21,7 +21,7 @@ def next_allocation(plan: Plan, variants: pl.DataFrame, decided: pl.DataFrame) -
         .pipe(attach, variants.select(*VARIANT_DAY, "is_running", "running_p_best"), VARIANT_DAY)
     )
     is_served = pl.col("is_running") & (pl.col("is_control") | (pl.col("declared_share") > 0))
-    # The control stays in every row with a trace of a chance, so that it gets all when nothing else is served.
+    # A trace of a chance gives the control everything when nothing else is served.
     chance = pl.when(is_served).then(pl.col("running_p_best").fill_null(0).clip(np.finfo(float).eps))
     rows = rows.with_columns(chance=chance)
     place = rows["row"].to_numpy(), rows["position"].to_numpy()

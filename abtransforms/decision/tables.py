@@ -3,6 +3,7 @@
 import polars as pl
 
 from abtransforms.checks import CHECKS, sample_ratio
+from abtransforms.checks.base import run_checks
 from abtransforms.checks.facts import Facts
 from abtransforms.config import Project
 from abtransforms.decision.allocation import next_allocation
@@ -19,7 +20,7 @@ from abtransforms.schemas.table import Table
 def decide(project: Project, counts: Counts, inference: Inference) -> dict[Table, pl.DataFrame]:
     """The checks, decisions and traffic of every experiment and day, and the split to serve next."""
     facts = Facts(project, counts, inference)
-    checks = pl.concat([check.run(facts) for check in CHECKS], how="diagonal")
+    checks = run_checks(CHECKS, facts)
     days = _with_health(facts, checks)
     variants = contenders(inference, days)
     decided = decisions(variants, days)
@@ -34,7 +35,7 @@ def decide(project: Project, counts: Counts, inference: Inference) -> dict[Table
 
 
 def _with_health(facts: Facts, checks: pl.DataFrame) -> pl.DataFrame:
-    """Each day with its units, its sample ratio, the checks that failed and any warning that explains a wait."""
+    """Each day with its units, its sample ratio, its failed checks and a warning that explains a wait."""
     name, status, finding = pl.col("check_name"), pl.col("status"), pl.col("finding")
     failed = checks.filter(status == "fail").group_by(DAY).agg(failed_checks=name, failure=finding.first())
     telling = name.is_in([check.name for check in CHECKS if check.explains_no_data])

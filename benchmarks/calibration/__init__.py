@@ -1,0 +1,1 @@
+"""Seeded simulations of the decision rule's error rates."""
