@@ -1,3 +1,5 @@
+import shlex
+
 import polars as pl
 
 from abtransforms.checks.base import Check, Row, status, worst
@@ -21,7 +23,7 @@ def explain(row: Row) -> str:
     return (
         f"the source {row['source']} has {row['rows']:,} rows for {row['lost_on']} where it had "
         f"{row['rows_before']:,}{others}; restore them, or accept the loss with "
-        f"`abtransforms run --rebuild {row['experiment']}`"
+        f"`abtransforms run --rebuild {shlex.quote(row['experiment'])}`"
     )
 
 

@@ -6,7 +6,8 @@ from abtransforms.checks.wording import MAX_LABELS, counted, quoted
 from abtransforms.config.base import label
 from abtransforms.inference.plan import DAY, VARIANT_DAY, attach
 
-FAIL_SHARE = 0.01  # of all rows, and only while a planned variant has no units: it is probably misnamed
+# While a planned variant has no units, so many undeclared rows say that it is misnamed.
+FAIL_SHARE, FAIL_ROWS = 0.01, 10
 
 
 def measure(facts: Facts) -> pl.DataFrame:
@@ -38,7 +39,8 @@ def measure(facts: Facts) -> pl.DataFrame:
         .join(facts.so_far(rows, [], "rows"), on=DAY)
         .pipe(attach, absent.group_by(DAY).agg(absent=pl.col("variant").sort()), DAY)
     )
-    is_misnamed = pl.col("absent").is_not_null() & (pl.col("value") >= FAIL_SHARE * pl.col("rows"))
+    many = (FAIL_SHARE * pl.col("rows")).clip(FAIL_ROWS).clip(upper_bound="rows")
+    is_misnamed = pl.col("absent").is_not_null() & (pl.col("value") >= many)
     return found.with_columns(status=status(fail=is_misnamed, warn=True))
 
 

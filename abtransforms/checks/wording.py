@@ -47,7 +47,7 @@ def with_nearest(missing: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
         for source, wanted in missing.select("source", "wanted").unique().iter_rows()
     }
     nearest = [
-        quoted([text for text, since in ranked[source, wanted] if since <= day][:3])
+        quoted([text for text, since in ranked[source, wanted] if since <= day and text != wanted][:3])
         for source, wanted, day in missing.select("source", "wanted", "day").iter_rows()
     ]
     return missing.with_columns(nearest=pl.Series(nearest, dtype=pl.String))

@@ -20,6 +20,7 @@ def contenders(inference: Inference, days: pl.DataFrame) -> pl.DataFrame:
     results = inference.results.filter(is_primary).select(
         *VARIANT_DAY,
         "metric",
+        "goal",
         *EFFECTIVE.values(),
         *LIFT,
         "posterior_mean",
@@ -88,19 +89,23 @@ def _with_readiness(variants: pl.DataFrame) -> pl.DataFrame:
     """Add whether the day `has_data` enough to go by, and whether it `is_look` at the primary metric."""
     running = variants.filter(is_running).with_columns(is_unknown=pl.col("p_best").is_null())
     days = running.group_by(DAY).agg(
+        pl.col("is_unknown").any(),
         fewest_units=units.min(),
-        expected_events=(pl.col("compared_events").sum() / units.sum() * units.min()).fill_nan(0),
-        is_unknown=pl.col("is_unknown").any(),
+        event_rate=(pl.col("compared_events").sum() / units.sum()).fill_nan(0),
     )
-    has_data = (
-        (pl.col("fewest_units") >= pl.col("min_units"))
-        & (pl.col("expected_events").round(9) >= LEAST_EVENTS)
-        & ~pl.col("is_unknown")
-    )
+    has_data = _is_enough(pl.col("fewest_units")) & ~pl.col("is_unknown")
     is_ready = has_data & (pl.col("is_last") | (pl.col("day_number") >= pl.col("min_days")))
     return attach(variants, days, DAY).with_columns(
-        has_data=has_data, is_ready=is_ready, is_look=is_ready & pl.col("is_valid") & is_running
+        expected_events=pl.col("event_rate") * pl.col("fewest_units"),
+        has_own_data=_is_enough(units),
+        has_data=has_data,
+        is_ready=is_ready,
+        is_look=is_ready & pl.col("is_valid") & is_running,
     )
+
+
+def _is_enough(count: pl.Expr) -> pl.Expr:
+    return (count >= pl.col("min_units")) & ((count * pl.col("event_rate")).round(9) >= LEAST_EVENTS)
 
 
 def _with_ranks(inference: Inference, variants: pl.DataFrame) -> pl.DataFrame:

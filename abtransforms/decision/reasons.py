@@ -30,9 +30,7 @@ def _undecided(row: Row) -> str:
         return f"{_win(row)}, but {_unguarded(row)}; {_keep_running(row)}"
     if row["wins"]:
         return f"{_win(row)}, but another challenger may be better still; {_keep_running(row)}"
-    doubt = (
-        "with a look every day that can still be luck" if row["threshold_crossed"] else "nothing is clear yet"
-    )
+    doubt = "with a look every day that can still be luck" if _has_crossed(row) else "nothing is clear yet"
     return f"{_standing(row)}, but {doubt}; {_keep_running(row)}"
 
 
@@ -57,22 +55,24 @@ def _inconclusive(row: Row) -> str:
     elif row["wins"]:
         found = f"{_win(row)}, but {_unguarded(row)}"
     else:
-        found = f"the experiment ended without a clear winner, as {_standing(row)}"
+        found = f"{_standing(row)}, but the experiment has ended without a clear winner"
     return f"{found}; keep {row['control']}, or test again with more units"
 
 
+def _has_crossed(row: Row) -> bool:
+    return bool(row["crossed_variant"] == row["leader"])
+
+
 def _standing(row: Row) -> str:
-    chance = f"a {_chance(row['running_p_best'])} chance to be best"
     if row["leader"] == row["control"]:
-        return f"{_losing(row, 'losing to')} and {row['control']} has {chance}"
-    return f"{row['leader']} leads on {row['metric']}{_lift(row)} with {chance}{_out(row)}"
+        verb = "losing to" if _has_crossed(row) else "behind"
+        return f"{_losing(row, verb)}, and {row['control']} {_chance(row)}"
+    return f"{row['leader']} leads on {row['metric']}{_lift(row)} and {_chance(row)}{_out(row)}"
 
 
 def _win(row: Row) -> str:
-    return (
-        f"{row['leader']} clearly beats {row['control']} on {row['metric']}{_lift(row)} "
-        f"with a {_chance(row['running_p_best'])} chance to be best{_out(row)}"
-    )
+    beats = f"{row['leader']} clearly beats {row['control']} on {row['metric']}"
+    return f"{beats}{_lift(row)} and {_chance(row)}{_out(row)}"
 
 
 def _losing(row: Row, verb: str) -> str:
@@ -121,11 +121,13 @@ def _lift(row: Row, prefix: str = "") -> str:
     lift, low, high = (row[prefix + name] for name in ("lift", "lift_low", "lift_high"))
     if None in (lift, low, high):
         return ""
-    return f" ({lift:+.1%}, 95% interval {low:+.1%} to {high:+.1%})"
+    goal = "; lower is better" if row["goal"] == "minimize" and prefix != "harm_" else ""
+    return f" ({lift:+.1%}, 95% interval {low:+.1%} to {high:+.1%}{goal})"
 
 
-def _chance(probability: float) -> str:
-    return f"{min(probability, 0.999):.1%}" + ("+" if probability > 0.9995 else "")
+def _chance(row: Row) -> str:
+    chance = row["running_p_best"]
+    return f"is {f'{chance:.1%}' if chance < 0.9995 else 'over 99.9%'} likely to be the best"
 
 
 WORDINGS = {

@@ -48,6 +48,7 @@ def _summaries(variants: pl.DataFrame) -> list[pl.DataFrame]:
         *DAY,
         *LIFT,
         "metric",
+        "goal",
         "p_best",
         "expected_loss",
         "running_p_best",
@@ -77,7 +78,9 @@ def _summaries(variants: pl.DataFrame) -> list[pl.DataFrame]:
         harmful,
         variants.filter(is_challenger).group_by(DAY).agg(all_lose=pl.col("loses").all(), rivals=pl.len()),
         variants.filter(is_control).select(*DAY, control_mean="posterior_mean"),
-        variants.filter(pl.col("p_best") > pl.col("threshold")).select(*DAY, crossed_variant="variant"),
+        variants.filter(pl.col("p_best") > pl.col("threshold"), "has_own_data").select(
+            *DAY, crossed_variant="variant"
+        ),
     ]
 
 

@@ -58,17 +58,19 @@ def anchor(arms: pl.DataFrame, baselines: pl.DataFrame, key: list[str]) -> pl.Da
     """
     mean, variance = pl.col("mean"), pl.col("variance")
     noise = variance / units
-    control = arms.filter("is_control").select(*key, level=mean, level_noise=noise, level_variance=variance)
+    control = arms.filter("is_control").select(
+        *key, overall_mean=mean, overall_noise=noise, overall_variance=variance
+    )
     shifts = baselines.join(control, on=key).select(
         *key,
         "variant",
-        "level_variance",
-        shift=pl.col("level") - mean,
-        added_noise=(noise - pl.col("level_noise")).clip(0),
+        "overall_variance",
+        shift=pl.col("overall_mean") - mean,
+        added_noise=(noise - pl.col("overall_noise")).clip(0),
     )
     total_noise = noise + pl.col("added_noise")
     # At the control's level, a Beta or a Gamma implies the control's variance per unit.
-    moved_units = (pl.col("level_variance") / total_noise).clip(2)
+    moved_units = (pl.col("overall_variance") / total_noise).clip(2)
     moved_units = pl.when(moved_units.is_finite()).then(moved_units).otherwise(units)
     return arms.join(shifts, on=[*key, "variant"], how="left").select(
         *key,

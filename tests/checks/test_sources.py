@@ -84,6 +84,12 @@ def test_misnamed_variants_are_invalid_and_spare_other_experiments():
     assert "undeclared '0', '1' and none to 'v0', 'v1'" in decisions["reason"][0]
 
 
+@pytest.mark.parametrize(("declared", "strange", "status"), [(0, 1, "fail"), (3, 1, "warn"), (3, 10, "fail")])
+def test_a_stray_label_among_the_first_few_units_is_no_misnaming(declared, strange, status):
+    judged = Judged(steady(1, (0, declared), (0, 0))).adding("census", exposures(1, "x", rows=strange))
+    assert judged.statuses("undeclared_variants") == [status]
+
+
 def test_labels_from_the_data_are_few_short_and_on_one_line():
     strange = [exposures(2, f"{number}\n" + "x" * 5000, rows=1) for number in range(50)]
     judged = Judged(steady(2, *EVEN)).adding("census", *strange)

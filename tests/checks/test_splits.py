@@ -59,6 +59,12 @@ def test_an_undeclared_change_is_invalid_from_its_day_and_names_it():
     assert "invalid" not in Judged(sums, allocations=[from_day(5, control=35, b=65)]).decisions
 
 
+def test_a_change_too_gentle_for_any_one_day_is_dated_too():
+    judged = Judged(daily(*[EVEN] * 4, *[[(96, 960), (104, 1040)]] * 10))
+    assert set(judged.statuses("sample_ratio_by_day")) == {"pass"}
+    assert "off since about 2026-03-05" in judged.last["reason"]
+
+
 def test_bad_days_that_cancel_out_stay_invalid():
     judged = Judged(daily([(0, 1545), (0, 470)], [(0, 470), (0, 1545)], EVEN))
     assert (judged.decisions, judged.last["srm_p_value"], judged.last["srm_failed"]) == (

@@ -136,6 +136,12 @@ def test_a_paused_variant_blocks_nothing(converted, decision):
     assert Judged(sums, allocations=[from_day(2, control=1, b=1)]).last["decision"] == decision
 
 
+def test_a_paused_variant_with_too_few_units_crosses_no_threshold():
+    sums = daily([(0, 5), (0, 5), (4, 5)], [(100, 1000), (100, 1000), (0, 0)])
+    judged = Judged(sums, allocations=[from_day(2, control=1, b=1)])
+    assert (judged.result("c")["p_best"] > 0.95, judged.last["threshold_crossed"]) == (True, False)
+
+
 def test_a_rollback_leaves_the_decision_on_the_data_so_far():
     sums = daily(*[[(100, 1000), (60, 1000)]] * 7, [(200, 2000), (0, 0)])
     judged = Judged(sums, allocations=[from_day(8, control=1)])

@@ -5,6 +5,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 from abtransforms import compare
+from abtransforms.schemas.results import DAILY_RESULTS
 from benchmarks.calibration.counts import day, sums_of
 from tests.judged import Judged, daily, from_day
 
@@ -49,6 +50,18 @@ def test_a_late_variant_is_compared_with_the_control_of_its_own_days():
     chances = [judged.result(name)["p_best"] for name in ("control", "b", "c")]
     assert sum(chances) == pytest.approx(1)
     assert 0.7 < chances[2] < expected["p_best"]
+
+
+def test_a_segment_with_one_level_repeats_the_results():
+    sums = daily([(50, 500), (60, 500), (0, 0)], [(40, 200), (40, 200), (43, 200)])
+    judged = Judged(
+        sums, variants=["control", "b"], allocations=[from_day(2, control=1, b=1, c=1)], segments=["os"]
+    )
+    totals = judged.counts.totals.with_columns(segment=pl.lit("os"), level=pl.lit("ios"))
+    tables = judged.having(segment_totals=totals, segment_units=totals.drop("metric")).tables
+    assert_frame_equal(
+        *(DAILY_RESULTS.conform(tables[name]) for name in ("segment_results", "daily_results"))
+    )
 
 
 def test_periods_add_up_as_observed_and_match_a_stratified_estimate():
