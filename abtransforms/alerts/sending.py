@@ -1,12 +1,13 @@
 """Messages to Apprise URLs, with no markup going out and no secret coming back."""
 
+import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from pydantic import SecretStr
 
-from abtransforms.config.destinations import muted_apprise
+from abtransforms.errors import InputError
 
 TIMEOUT_SECONDS = 20
 
@@ -21,6 +22,31 @@ def plain(text: str) -> str:
 
 
 @contextmanager
+def _muted() -> Iterator[None]:
+    """Apprise and the HTTP library under it log the URLs that they are given, tokens included."""
+    loggers = {logger: logger.level for logger in map(logging.getLogger, ("apprise", "urllib3"))}
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in loggers.items():
+            logger.setLevel(level)
+
+
+def require_usable(urls: Iterable[SecretStr]) -> None:
+    from apprise import Apprise
+
+    with _muted():
+        for index, url in enumerate(urls):
+            if Apprise.instantiate(url.get_secret_value()) is None:
+                raise InputError(
+                    f"alerts.urls.{index}: expected an Apprise URL, "
+                    "such as slack://A/B/C, or jsons://host/path for a webhook"
+                )
+
+
+@contextmanager
 def sender() -> Iterator[Callable[[SecretStr, str, str, str], bool]]:
     """A function that sends a title and a body, at one of Apprise's levels, and says if they arrived."""
     from apprise import Apprise, NotifyFormat
@@ -31,5 +57,5 @@ def sender() -> Iterator[Callable[[SecretStr, str, str, str], bool]]:
             service.notify(plain(body), plain(title), level, NotifyFormat.TEXT, timeout=TIMEOUT_SECONDS)
         )
 
-    with muted_apprise():
+    with _muted():
         yield send

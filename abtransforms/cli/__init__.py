@@ -1,5 +1,6 @@
 """The `abtransforms` command. Each command imports what it needs when it runs, so that all start quickly."""
 
+import gc
 from typing import Any
 
 import click
@@ -15,6 +16,14 @@ from abtransforms.version import __version__
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Nearly all objects of this short process are imported modules, not worth searching for garbage.
+        gc.disable()
+        try:
+            return super().__call__(*args, **kwargs)
+        finally:
+            gc.freeze()
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -1,9 +1,6 @@
 """Where alerts are sent."""
 
 import hashlib
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Annotated
 
@@ -14,34 +11,11 @@ from abtransforms.config.base import Model
 MAX_URLS = 50
 
 
-@contextmanager
-def muted_apprise() -> Iterator[None]:
-    """Apprise and the HTTP library under it log the URLs that they are given, tokens included."""
-    loggers = {logger: logger.level for logger in map(logging.getLogger, ("apprise", "urllib3"))}
-    for logger in loggers:
-        logger.setLevel(logging.CRITICAL + 1)
-    try:
-        yield
-    finally:
-        for logger, level in loggers.items():
-            logger.setLevel(level)
-
-
-def _check_url(url: SecretStr) -> SecretStr:
-    from apprise import Apprise  # takes half a second, which a project without URLs is spared
-
-    text = url.get_secret_value().strip()
-    with muted_apprise():
-        if Apprise.instantiate(text) is None:
-            raise ValueError(
-                "expected an Apprise URL, such as slack://A/B/C, or jsons://host/path for a webhook"
-            )
-    return SecretStr(text)
-
-
 class Alerts(Model):
     urls: Annotated[
-        tuple[Annotated[SecretStr, AfterValidator(_check_url)], ...],
+        tuple[
+            Annotated[SecretStr, AfterValidator(lambda url: SecretStr(url.get_secret_value().strip()))], ...
+        ],
         BeforeValidator(lambda urls: [urls] if isinstance(urls, str) else urls or ()),
         Field(max_length=MAX_URLS),
     ] = ()

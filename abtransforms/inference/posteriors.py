@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from abtransforms.config import Metric
 from abtransforms.stats.arrays import Flags, Floats, Integers
 from abtransforms.stats.distributions import MODELS, Distribution
 from abtransforms.stats.summary import LIFT_LEVELS, RANKS, describe, exact_lifts, exact_ranks
 from abtransforms.stats.totals import Totals
+
+if TYPE_CHECKING:
+    from abtransforms.config import Metric
 
 COUNTS = ("units", "total", "variance")
 STATISTICS = ("posterior_mean", "mean_low", "mean_high", *RANKS, *LIFT_LEVELS)
@@ -27,7 +30,7 @@ Estimator = Callable[[Distribution, float], dict[str, Floats]]
 
 def with_posteriors(
     frame: pl.DataFrame,
-    metric: Metric,
+    metric: "Metric",
     *,
     by: Sequence[str],
     lifts: bool = True,

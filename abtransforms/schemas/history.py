@@ -53,6 +53,7 @@ RUNS = Table(
         Column("duckdb_version", "text", "The version of DuckDB."),
         Column("definitions_hash", "text", "A hash of the definitions of all experiments."),
         Column("inputs_hash", "text", "A hash of the state of the sources, which tells an idle run."),
+        Column("destinations", "text", "The alert URLs in force, by their names in deliveries."),
     ),
 )
 

@@ -3,11 +3,23 @@
 from collections import Counter
 
 from abtransforms.alerts import outbox
+from abtransforms.alerts.sending import require_usable
 from abtransforms.config import Project
 from abtransforms.steps.stage import Stage
 from abtransforms.store import Store
 
 RAISED = "select count(*) from alerts where run_id = (select arg_max(run_id, finished_at) from runs)"
+
+
+def check_urls(store: Store, project: Project) -> str:
+    """Refuse a URL that Apprise cannot use, and return the run's `destinations`.
+
+    Importing Apprise takes half a second, so URLs that an earlier run accepted are not asked about again.
+    """
+    names = " ".join(project.alerts.destinations)
+    if names and not store.records("from runs where destinations = ? limit 1", [names]):
+        require_usable(project.alerts.urls)
+    return names
 
 
 def notify(store: Store, project: Project) -> Stage:

@@ -13,7 +13,7 @@ from abtransforms.errors import AbtransformsError
 from abtransforms.hashing import digest
 from abtransforms.steps.export import export
 from abtransforms.steps.inputs import open_inputs
-from abtransforms.steps.notify import notify
+from abtransforms.steps.notify import check_urls, notify
 from abtransforms.steps.publish import publish
 from abtransforms.steps.scope import choose_scope
 from abtransforms.steps.stage import Stage
@@ -40,6 +40,7 @@ def stages(
     store = Store(project.results_path)
     with explained(project), store.locked():
         destination = remote_destination(project)
+        alert_names = check_urls(store, project)
         scope = choose_scope(project, store, through, rebuild)
         with open_inputs(scope) as inputs:
             is_unchanged = not scope.afresh and inputs.hash is not None and inputs.hash == scope.last_inputs
@@ -60,6 +61,7 @@ def stages(
             "duckdb_version": duckdb.__version__,
             "definitions_hash": digest(scope.hashes),
             "inputs_hash": inputs.hash or "",
+            "destinations": alert_names,
         }
         publish(store, project, tables, run)
         computed = len(scope.project.experiments) if tables else 0

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from abtransforms.alerts.sending import require_usable
 from abtransforms.config import Project
 from abtransforms.config.destinations import Alerts
 from abtransforms.counting.statements import ref
@@ -26,6 +27,7 @@ class Rehearsal(NamedTuple):
 
 def rehearse(project: Project, through: date | None) -> Rehearsal:
     with explained(project), tempfile.TemporaryDirectory() as folder:
+        require_usable(project.alerts.urls)
         scope = choose_scope(project, Store(project.results_path), through, None)
         elsewhere = {"results": str(Path(folder) / "results.duckdb"), "alerts": Alerts(), "publish_to": None}
         trial = project.model_copy(update=elsewhere)

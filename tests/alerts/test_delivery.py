@@ -5,6 +5,7 @@ import pytest
 
 from abtransforms.alerts.sending import plain
 from abtransforms.errors import InputError
+from abtransforms.steps.pipeline import stages
 from tests.published import edit, project, run, select, tables
 from tests.receiver import SECRET, Receiver
 
@@ -88,7 +89,7 @@ def test_secrets_reach_no_log_note_or_file(tmp_path, hook, other, caplog, capfd)
     caplog.set_level(1)
     stage = run(tmp_path, tables(**WINNER), [hook.url, other.url])
     with pytest.raises(InputError, match=r"alerts\.urls\.1: expected an Apprise URL") as refusal:
-        project(tmp_path, [other.url, f"nosuch://{SECRET}"])
+        next(stages(project(tmp_path, [other.url, f"nosuch://{SECRET}"])))
     assert SECRET not in f"{stage} {refusal.value} {caplog.text} {capfd.readouterr()}"
     assert SECRET not in str(select(tmp_path, "from alerts, deliveries"))
     assert logging.getLogger("urllib3").level == logging.NOTSET
