@@ -13,6 +13,7 @@ from abtransforms.inference.plan import DAY, attach
 QUIET_SHARE = 0.25
 LIMIT = 1e-5
 SURGE = 1.5  # expect no more than this times its usual day: a surge elsewhere is no stop here
+ABSENT_UNITS = 30
 OPENING_DAYS = 2  # a longer silence from the start may be the treatment's doing, such as a free trial
 
 SERIES = ["experiment", "metric", "variant"]
@@ -24,11 +25,13 @@ def measure(facts: Facts) -> pl.DataFrame:
     activity = _activity(facts.counts.totals)
     gaps = pl.concat([_quiet_runs(activity), _openings(activity)], how="diagonal")
     gaps = gaps.filter(_surprise() > -log(LIMIT)) if gaps.height else gaps
+    gaps = pl.concat([gaps, _absences(activity)], how="diagonal")
     if gaps.is_empty():
         return facts.nothing
 
     first, last = pl.col("first"), pl.col("last")
-    is_plausible = pl.col("is_opening") & ((last - first).dt.total_days() >= OPENING_DAYS)
+    is_long = (last - first).dt.total_days() >= OPENING_DAYS
+    is_plausible = pl.col("is_opening") & (is_long | (pl.col("outside") == 0))
     rated = attach(gaps, facts.plan.metrics, ["experiment", "metric"]).with_columns(
         value=own / expected, status=status(fail=(pl.col("role") != "secondary") & ~is_plausible, warn=True)
     )
@@ -81,7 +84,8 @@ def _quiet_runs(activity: pl.DataFrame) -> pl.DataFrame:
     return (
         activity.filter(before > 0, parity > 0, parity_before > 0)
         .with_columns(_expectation(before, parity_before, before / (pl.col("days_so_far") - 1)))
-        .filter(own <= QUIET_SHARE * expected)
+        # Falling back to the level of the others, as when a bug is fixed, is no stop either.
+        .filter(own <= QUIET_SHARE * pl.min_horizontal(expected, parity))
         .with_columns(run=run)
         .with_columns(
             pl.col("own", "others", "expected").cum_sum().over("run"),
@@ -121,6 +125,17 @@ def _openings(activity: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _absences(activity: pl.DataFrame) -> pl.DataFrame:
+    """Silence from the start that has not ended."""
+    return (
+        activity.filter(pl.col("own_so_far") == 0)
+        .with_columns(first=pl.col("day").first().over("series"), last="day", outside=0.0, is_opening=True)
+        .with_columns(expected="parity_so_far")
+        .filter(expected >= ABSENT_UNITS)
+        .select(GAP)
+    )
+
+
 def _surprise() -> pl.Expr:
     """Minus the log of a bound on the p-value: the log likelihood ratio of the gap's 2 x 2 table."""
     outside = pl.col("outside")
@@ -136,8 +151,9 @@ def _entropy(counts: list[pl.Expr]) -> pl.Expr:
 
 def explain(row: Row) -> str:
     days = span(row["first"] - timedelta(row["wait_days"]), row["last"])
+    verb = "were missing" if row["is_opening"] else "stopped"
     return (
-        f"the events of {row['metric']} stopped in {row['variant']} {days}, with "
+        f"the events of {row['metric']} {verb} in {row['variant']} {days}, with "
         f"{counted(row['own'], 'unit')} active where about {row['expected']:,.0f} were expected; "
         "restore the events, or list the days in `exclude_days`"
     )

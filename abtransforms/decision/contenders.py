@@ -42,9 +42,7 @@ def contenders(inference: Inference, days: pl.DataFrame) -> pl.DataFrame:
     variants = _with_readiness(_with_running(_with_guardrails(inference, variants)))
     context = variants.select(*VARIANT_DAY, *RULES, "challengers", "p_beats_control", "is_look")
     evidence = primary_evidence(inference.pairs.filter(is_primary).join(context, on=VARIANT_DAY))
-    variants = attach(
-        variants, evidence.select(*VARIANT_DAY, "wins", "loses", "z", "growth_needed"), VARIANT_DAY
-    )
+    variants = attach(variants, evidence.select(*VARIANT_DAY, "wins", "loses", "days_to_clear"), VARIANT_DAY)
     return _with_ranks(inference, variants.with_columns(pl.col("wins", "loses").fill_null(False)))
 
 

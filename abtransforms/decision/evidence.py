@@ -10,14 +10,16 @@ EARLY_SHARE = 0.2  # with an `end`, the last look spends all of the error rate, 
 GUARDRAIL_ALPHA = 0.01
 GUARDRAIL_UNITS = 30
 LEAST_EVENTS = 10
+PACE_DAYS = 7
 
 SERIES = ["experiment", "metric", "variant"]
 z, pooled_z, p_better = pl.col("z"), pl.col("pooled_z"), pl.col("p_beats_control")
+precision = 1 / (1 / pl.col("compared_units") + 1 / pl.col("control_compared_units"))
 has_end = pl.col("end").is_not_null()
 
 
 def primary_evidence(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add whether each challenger clearly `wins` or `loses`, and the `growth_needed` for either.
+    """Add whether each challenger clearly `wins` or `loses`, and the `days_to_clear` until either.
 
     `pairs` has `p_beats_control`, the day's rules, the number of `challengers` and `is_look`.
     """
@@ -25,11 +27,13 @@ def primary_evidence(pairs: pl.DataFrame) -> pl.DataFrame:
     alpha = pl.when(has_end).then(one_look * EARLY_SHARE).otherwise(one_look)
     pairs = _with_bars(pairs.with_columns(alpha=alpha, one_look=one_look))
     needed = growth_needed(*(pairs[name].to_numpy() for name in ("z", "alpha", "growth")))
+    recent_days = (precision > 0).cum_sum().over("series").clip(1, PACE_DAYS)
+    pace = (precision - precision.shift(PACE_DAYS, fill_value=0).over("series")) / recent_days
     reached = pl.col("is_last") | (z.abs() > pl.col("boundary"))
     return pairs.with_columns(
         wins=_stands(reached, (p_better > 1 - pl.col("one_look")) & (pooled_z > pl.col("one_look_z"))),
         loses=_stands(reached, (p_better < pl.col("one_look")) & (pooled_z < -pl.col("one_look_z"))),
-        growth_needed=pl.Series(needed),
+        days_to_clear=pl.when(pace > 0).then((pl.lit(pl.Series(needed)) - 1) * precision / pace),
     )
 
 
@@ -50,7 +54,6 @@ def guardrail_evidence(pairs: pl.DataFrame) -> pl.DataFrame:
 def _with_bars(pairs: pl.DataFrame) -> pl.DataFrame:
     """Add the more cautious z-score, signed so that better is positive, and the bars that it has to clear."""
     own, pooled = (score * pl.col("direction") for score in z_scores())
-    precision = 1 / (1 / pl.col("compared_units") + 1 / pl.col("control_compared_units"))
     # Days count too, because the units already enrolled go on gathering events.
     growths = [
         size / pl.when("is_look").then(size).cum_min().forward_fill().over("series")

@@ -106,12 +106,10 @@ def _shortage(row: Row) -> str:
 
 def _keep_running(row: Row) -> str:
     days = row["days_needed"]
+    if days is None and (row["decision"] == "too_early" or row["wins"]):
+        return "keep running"
     if days is None:
-        return (
-            "keep running"
-            if row["decision"] == "too_early" or row["wins"]
-            else "keep running or set an `end`, as a gap this small would take over a year to prove"
-        )
+        return "keep running or set an `end`, as at this pace it would take over a year to tell"
     if row["day_number"] + days == row["planned_days"]:
         return f"keep running for {counted(days, 'more day')}, to the end"
     return f"keep running for about {counted(days, 'more day')}"

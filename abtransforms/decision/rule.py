@@ -63,7 +63,7 @@ def _summaries(variants: pl.DataFrame) -> list[pl.DataFrame]:
         leader="variant",
     )
     rival = _first(ranked.filter(is_challenger)).select(
-        *DAY, pl.col(*LIFT, "days_of_data", "growth_needed").name.prefix("rival_"), rival="variant"
+        *DAY, pl.col(*LIFT, "days_of_data", "days_to_clear").name.prefix("rival_"), rival="variant"
     )
     smallest = _first(variants.filter(is_running).sort("compared_units", "position")).select(
         *DAY, "fewest_units", "days_of_data", smallest="variant"

@@ -112,8 +112,9 @@ SCENARIOS = {
     ),
     **{
         f"coverage_{kind}": Scenario(
-            f"{kind.capitalize()}, 7 days", COVERED, outcome, days=7, experiments=10_000
+            f"{kind.capitalize()}, 14 days", COVERED, outcome, days=14, experiments=10_000
         )
         for kind, outcome in TYPES.items()
     },
+    "coverage_thin": Scenario("Continuous, 7 days", {}, outcomes.PRICE_LIST, days=7, experiments=10_000),
 }

@@ -23,8 +23,8 @@ def test_a_day_of_lost_events_fails_from_then_on(left):
 
 def test_a_lost_first_day_shows_once_events_arrive():
     judged = Judged(daily([(0, 1000), (100, 1000)], EVEN, EVEN))
-    assert judged.statuses("events_stopped") == ["pass", "fail", "fail"]
-    assert "stopped in control on 2026-03-01" in judged.last["reason"]
+    assert judged.statuses("events_stopped") == ["warn", "fail", "fail"]
+    assert "were missing in control on 2026-03-01" in judged.last["reason"]
 
 
 def test_a_stop_in_thin_traffic_adds_up_over_days():
@@ -44,13 +44,17 @@ def test_a_stop_in_a_secondary_metric_or_a_slow_start_only_warns():
 @pytest.mark.parametrize(
     "days",
     [
-        pytest.param([[(100, 1000), (0, 1000)]] * 4, id="an event that one variant never has"),
+        pytest.param([*[[(30, 1000), (300, 1000)]] * 4, [(30, 1000), (30, 1000)]], id="a bug fixed"),
         pytest.param([*[[(2, 1000), (2, 1000)]] * 4, [(0, 1000), (300, 1000)]], id="a surge in the other"),
         pytest.param([EVEN, EVEN, [(0, 1000), (0, 1000)], EVEN], id="a quiet day for all"),
     ],
 )
 def test_what_is_no_stop(days):
     assert set(Judged(daily(*days)).statuses("events_stopped")) == {"pass"}
+
+
+def test_an_event_that_one_variant_never_has_warns():
+    assert Judged(steady(3, (15, 1000), (0, 1000))).statuses("events_stopped") == ["pass", "warn", "warn"]
 
 
 def test_a_ramp_down_is_no_stop():

@@ -41,6 +41,12 @@ def test_the_days_needed_come_true_if_nothing_changes():
     assert judged.decisions.index("ship") + 1 == pytest.approx(foreseen, abs=1)
 
 
+def test_the_days_needed_follow_the_traffic_of_the_last_week():
+    early = [[(100, 1000), (107, 1000)]] * 7
+    quick, slow = (Judged(daily(*early, *[[(100 * k, 1000 * k), (107 * k, 1000 * k)]] * 7)) for k in (1, 0.1))
+    assert slow.last["days_needed"] > 10 * quick.last["days_needed"]
+
+
 def test_a_gap_too_small_to_prove_has_no_estimate():
     last = Judged(steady(7, (100, 1000), (100, 1000))).last
     assert last["days_needed"] is None
