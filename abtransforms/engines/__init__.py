@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from abtransforms.engines.destination import Destination
     from abtransforms.engines.warehouse import Warehouse
 
-# The URL schemes of each package, which is named after its extra and offers `warehouse` and `destination`.
+# Each package's URL schemes. It is named after its extra, and has `as_warehouse` and `as_destination`.
 ENGINES = {
     "postgres": ("postgresql", "postgres"),
     "spark": ("sc", "spark"),
@@ -24,13 +24,13 @@ def remote_warehouse(project: Project) -> "Warehouse | None":
     address = Address("warehouse", project.warehouse)
     if not address.is_remote:
         return None
-    return cast("Warehouse", _package(address).warehouse(address, project))
+    return cast("Warehouse", _package(address).as_warehouse(address, project))
 
 
 def remote_destination(project: Project) -> "Destination | None":
     """The place that `publish_to` names, not yet connected."""
     address = Address("publish_to", project.publish_to)
-    return cast("Destination", _package(address).destination(address, project)) if address.url else None
+    return cast("Destination", _package(address).as_destination(address, project)) if address.url else None
 
 
 def _package(address: Address) -> ModuleType:

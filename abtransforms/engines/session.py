@@ -24,6 +24,13 @@ class Session(ABC):
 
     failures: ClassVar[tuple[type[Exception], ...]]  # what the driver raises
 
+    def __post_init__(self) -> None:
+        self.check_url()
+
+    @abstractmethod
+    def check_url(self) -> None:
+        """Refuse a URL in which the driver could mistake a secret for something that it may quote."""
+
     @abstractmethod
     def connected(self) -> AbstractContextManager[object]:
         """The block in which the other methods work."""

@@ -8,12 +8,12 @@ from abtransforms.engines.postgres.warehouse import SETTINGS, PostgresWarehouse
 from abtransforms.errors import InputError
 
 
-def warehouse(address: Address, project: Project) -> PostgresWarehouse:
+def as_warehouse(address: Address, project: Project) -> PostgresWarehouse:
     session = PostgresSession(address, project.engine.timeout, SETTINGS | project.engine.settings)
     return PostgresWarehouse(session, project)
 
 
-def destination(address: Address, project: Project) -> PostgresDestination:
+def as_destination(address: Address, project: Project) -> PostgresDestination:
     if "." in project.publish_schema:
         raise InputError("publish_schema: give the schema alone, since the URL names the database")
     session = PostgresSession(address, project.engine.timeout, {"lock_timeout": "1min"})

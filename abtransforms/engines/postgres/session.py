@@ -33,7 +33,7 @@ LONGEST_TIMEOUT = timedelta(days=24)
 class PostgresSession(Session):
     failures = (dbapi.Error, pa.ArrowException, OSError)
 
-    def __post_init__(self) -> None:
+    def check_url(self) -> None:
         if not URL.fullmatch(self.address.url):
             raise InputError(
                 f"{self.address.key}: expected postgresql://user:password@host:port/database, "
@@ -45,7 +45,7 @@ class PostgresSession(Session):
         """What is not committed by the end is rolled back."""
         defaults = urlencode(PATIENCE | {"fallback_application_name": "abtransforms"})
         url = self.address.url
-        [options] = URL.findall(url)[:1]
+        options = URL.findall(url)[0]
         # Of two values for an option, libpq takes the later.
         url = f"{url.removesuffix(options).removesuffix('?')}?{defaults}&{options}".removesuffix("&")
         connection = dbapi.connect(url, autocommit=True)

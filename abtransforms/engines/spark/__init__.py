@@ -8,12 +8,12 @@ from abtransforms.engines.spark.warehouse import SETTINGS, SparkWarehouse
 from abtransforms.errors import InputError
 
 
-def warehouse(address: Address, project: Project) -> SparkWarehouse:
+def as_warehouse(address: Address, project: Project) -> SparkWarehouse:
     session = SparkSession(address, project.engine.timeout, SETTINGS | project.engine.settings)
     return SparkWarehouse(session, project)
 
 
-def destination(address: Address, project: Project) -> SparkDestination:
+def as_destination(address: Address, project: Project) -> SparkDestination:
     if address.url == LOCAL:
         raise InputError(
             f"publish_to: the catalog of {LOCAL} ends with the run: name a server, as sc://host:port"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import polars as pl
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from abtransforms.counting.statements import ref
 from abtransforms.engines.destination import Destination
@@ -37,7 +38,8 @@ class SparkDestination(Destination[SparkSession]):
 
     def overwrite(self, table: Table, frame: pl.DataFrame) -> None:
         rows = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
-        self.session.spark.createDataFrame(rows).coalesce(1).createOrReplaceTempView(ref("rows"))
+        uploaded = self.session.spark.createDataFrame(rows, from_arrow_schema(rows.schema))
+        uploaded.coalesce(1).createOrReplaceTempView(ref("rows"))
         self.session.execute(f"insert overwrite {self.name(table)} by name select * from {ref('rows')}")
 
     def define_view(self, view: Table, select: str) -> None:

@@ -19,6 +19,7 @@ from abtransforms.engines.session import Session
 from abtransforms.errors import AbtransformsError, InputError
 
 LOCAL = "spark://local"
+URL = re.compile(r"sc://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/(;[\w-]+=[^;=?#\s]+)*)?")
 LOCAL_SETTINGS = {
     "spark.master": "local[*]",
     "spark.driver.memory": "4g",
@@ -43,10 +44,11 @@ STATES = {"UNAUTHENTICATED": "28000", "PERMISSION_DENIED": "28000"}  # by gRPC's
 class SparkSession(Session):
     failures = (PySparkException, Py4JError, OSError)
 
-    def __post_init__(self) -> None:
-        if self.address.url != LOCAL and not re.fullmatch(r"sc://[^@/;?]+(/(;\S+=\S+)*)?", self.address.url):
+    def check_url(self) -> None:
+        if self.address.url != LOCAL and not URL.fullmatch(self.address.url):
             raise InputError(
-                f"{self.address.key}: expected sc://host:port, sc://host:port/;token=... or {LOCAL}"
+                f"{self.address.key}: expected {LOCAL}, sc://host:port or sc://host:port/;token=..., "
+                "with each = or ; in a token written as %3D or %3B"
             )
 
     @contextmanager
@@ -75,7 +77,7 @@ class SparkSession(Session):
             r"\[[A-Z_.]+\] (.*?)\s*SQLSTATE: (\w{5})", text.split("JVM stacktrace")[0], re.DOTALL
         )
         words, state = causes[0] if causes else ("\n".join(text.strip().splitlines()[:2]), "")
-        return state, words
+        return state, words.split("\nIf you did not qualify")[0]
 
     @contextmanager
     def _in_time(self) -> Iterator[None]:
@@ -104,12 +106,13 @@ class SparkSession(Session):
 
 @contextmanager
 def _muted() -> Iterator[None]:
-    """PySpark logs a failed statement with its whole plan, and warns of a pandas that we do not use."""
+    """PySpark logs a failed statement with its whole plan, and warns of what users cannot act on."""
     logger = PySparkLogger.getLogger("SQLQueryContextLogger")
     was_disabled, logger.disabled = logger.disabled, True
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*pandas", FutureWarning)
+            warnings.filterwarnings("ignore", ".*RETRIES_EXCEEDED")
             yield
     finally:
         logger.disabled = was_disabled

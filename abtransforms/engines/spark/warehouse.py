@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 from sqlglot import exp
@@ -21,8 +22,11 @@ from abtransforms.sources.columns import Kind
 from abtransforms.sources.feed import Feed
 
 SETTINGS = {
-    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
-    # Spark spells a plan out at each of its stages, and a cached plan again wherever it is read.
+    # Rows that are spread by unit need no further shuffle for a join on the unit and more.
+    "spark.sql.requireAllClusterKeysForCoPartition": "false",
+    # Caches build on caches here, and by default Spark would spend minutes on planning them.
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.maxPlanStringLength": "10000",
     "spark.sql.ui.explainMode": "simple",
 }
@@ -83,8 +87,12 @@ class SparkWarehouse(Warehouse[SparkSession]):
 
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
         tree = parse(select)
-        self._view(name, self.dialect.carry(tree))
+        self._view(name, self.dialect.carry(_without_ctes(tree)))
         if stored and tree.find(exp.Table):  # constants cost nothing to repeat
+            rows = self.session.spark.table(ref(name))
+            if "unit_id" in rows.columns:  # from here on, every join and group finds its unit's rows together
+                key = "unit_key" if "unit_key" in rows.columns else "unit_id"
+                rows.repartition(key).createOrReplaceTempView(ref(name))
             self._cached.append(name)
             self.session.execute(f"cache table {ref(name)}")
 
@@ -98,3 +106,14 @@ class SparkWarehouse(Warehouse[SparkSession]):
 
     def _view(self, name: str, select: str) -> None:
         self.session.spark.sql(select).createOrReplaceTempView(ref(name))
+
+
+def _without_ctes(tree: exp.Expr) -> exp.Expr:
+    """Spark renumbers a CTE each time that a plan repeats it, and then fails to find that plan in its cache."""
+    for clause in list(tree.find_all(exp.With)):
+        select = cast(exp.Expr, clause.parent)
+        for cte in clause.expressions:
+            for table in [table for table in select.find_all(exp.Table) if table.name == cte.alias]:
+                table.replace(cte.this.subquery(table.alias_or_name))
+        clause.pop()
+    return tree
