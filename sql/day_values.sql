@@ -12,7 +12,7 @@ with alike as (
 )
 
 select
-    {% for column in cell.split(", ") %}alike.{{ column }},{% endfor %}
+    {{ cell_of("alike") }},
     alike.series,
     wanted.day,
     {% for term in terms %}alike.{{ term }},{% endfor %}

@@ -2,7 +2,7 @@
 -- It serves days that cannot be added up from changes: a percentile cap moves, or the sums would cancel.
 with capped as (
     select
-        {% for column in cell.split(", ") %}day_values.{{ column }},{% endfor %}
+        {{ cell_of("day_values") }},
         day_values.series,
         day_values.day,
         day_values.units,

@@ -143,9 +143,9 @@ class Counter:
             self.engine.define(name, select, stored=True)
         series = {self.plan.pairs[pair] for pair in pairs}
         uses_every_series = len(pairs) == len(series) * len(self.plan.project.experiments)
-        self.engine.define(
-            "states", render("states", self.context | {"uses_every_series": uses_every_series})
-        )
+        members = render("members", self.context | {"uses_every_series": uses_every_series})
+        self.engine.define("members", members)
+        self.define("states")
 
     def _fetch(self, *statements: str, additive: bool = False) -> list[pl.DataFrame]:
         selects = (render(statement, self.context) for statement in statements)

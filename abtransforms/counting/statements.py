@@ -29,7 +29,7 @@ def literal(value: Value) -> str:
 
 
 def render(name: str, context: Mapping[str, Any]) -> str:
-    return _template(name).render(context)
+    return _templates().get_template(name).render(context)
 
 
 def union(selects: Iterable[str]) -> str:
@@ -44,9 +44,15 @@ def values(columns: Mapping[str, str], rows: Sequence[Sequence[Value]]) -> str:
 
 
 @cache
-def _template(name: str) -> jinja2.Template:
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
-    environment.globals.update(ref=ref, literal=literal, never=NEVER, day_length=DAY_LENGTH, value_limit=1e50)
-    return environment.from_string(
-        (_FOLDER / "macros.jinja").read_text() + (_FOLDER / f"{name}.sql").read_text()
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_source),
+        undefined=jinja2.StrictUndefined,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(),  # compiling them all takes longer than a small run
     )
+    environment.globals.update(ref=ref, literal=literal, never=NEVER, day_length=DAY_LENGTH, value_limit=1e50)
+    return environment
+
+
+def _source(name: str) -> str:
+    return "".join((_FOLDER / file).read_text(encoding="utf-8") for file in ("macros.jinja", f"{name}.sql"))
