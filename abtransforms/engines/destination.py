@@ -3,21 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Generic
 
 import polars as pl
 
 from abtransforms.engines.dialect import Dialect
-from abtransforms.engines.warehouse import SessionT
+from abtransforms.engines.session import Session
 from abtransforms.errors import InputError
 from abtransforms.schemas.history import EXPERIMENTS, FILE_FORMAT, VIEWS
 from abtransforms.schemas.table import Column, Table
 
 
-class Destination(ABC, Generic[SessionT]):
+class Destination(ABC):
     dialect: Dialect
 
-    def __init__(self, session: SessionT, schema: str) -> None:
+    def __init__(self, session: Session, schema: str) -> None:
         self.session, self.schema = session, schema
 
     @abstractmethod
@@ -44,8 +43,8 @@ class Destination(ABC, Generic[SessionT]):
             taken = sorted(found.keys() & {table.name for table in (*frames, *VIEWS)})
             if taken and FILE_FORMAT.name not in found:
                 raise InputError(
-                    f"publish_to: {self.schema}.{taken[0]} is not a table of abtransforms, and stays as it is: "
-                    "set `publish_schema` to a schema of its own"
+                    f"publish_to: {self.schema}.{taken[0]} is not a table of abtransforms: "
+                    "to keep it safe, set `publish_schema` to a schema of its own"
                 )
             # Without a transaction, the mark must come first, and the days that the views point at last.
             for table in sorted(frames, key=lambda table: (table is not FILE_FORMAT, table is EXPERIMENTS)):

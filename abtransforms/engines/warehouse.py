@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import ClassVar, Self
 
 import polars as pl
 from sqlglot import exp
@@ -22,7 +22,6 @@ from abtransforms.sources.feed import Feed, Needs
 from abtransforms.sources.quoting import identifier
 from abtransforms.sources.shape import Relation, shape
 
-SessionT = TypeVar("SessionT", bound=Session)
 LAST_SEMICOLON = re.compile(r";\s*(--[^\n']*\s*)?$")
 
 
@@ -35,13 +34,13 @@ class ServerFeed:
         return self.select
 
 
-class Warehouse(ABC, Generic[SessionT]):
+class Warehouse(ABC):
     """An Engine for as long as it is entered."""
 
     casts: ClassVar[type[ServerCasts]]
     dialect: Dialect
 
-    def __init__(self, session: SessionT, project: Project) -> None:
+    def __init__(self, session: Session, project: Project) -> None:
         self.session, self.project = session, project
 
     def __enter__(self) -> Self:

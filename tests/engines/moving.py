@@ -9,7 +9,7 @@ from tests.logs import Warehouse
 
 
 def on_server(warehouse, server):
-    """A project like `warehouse`, whose sources are tables. Postgres reads them with no right but to select."""
+    """A project like `warehouse`, whose sources are tables. On Postgres it may only select."""
     warehouse.write()
     moved = Warehouse(warehouse.folder / type(server).__name__)
     moved.config = copy.deepcopy(warehouse.config) | {"warehouse": server.reader_url}

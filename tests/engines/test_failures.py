@@ -19,7 +19,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def fails(warehouse, capfd, caplog):
-    """Runs with other settings after a good run. Checks the exit status, the secrets and the earlier results."""
+    """Runs with other settings after a good run. Checks the status, the secrets and the results."""
     warehouse.traffic(1, a=(5, 20), b=(7, 20)).run(day(1))
     before = warehouse.table("daily_results")
 

@@ -3,6 +3,7 @@
 import random
 from datetime import timedelta
 from functools import partial
+from itertools import product
 
 import polars as pl
 import pytest
@@ -50,6 +51,7 @@ EXPERIMENTS = {
         "variants": {"Ärmel": 1, HOSTILE: 1},
         "segments": ["country"],
         "secondary": ["revenue", "odd"],
+        "adaptive": {"source": "weights"},
     },
 }
 
@@ -66,7 +68,7 @@ def embedded(tmp_path_factory):
         },
     }
     warehouse.config["sources"]["events"]["columns"] = {"event_id": "event_id"}
-    warehouse.config["sources"]["tickets"] = {"path": "tickets/*.parquet"}
+    warehouse.config["sources"] |= {name: {"path": f"{name}/*.parquet"} for name in ("tickets", "weights")}
     for shop in range(12):
         for source, rows in (("exposures", 80), ("events", 260)):
             for row in (random_row(rng, source) for _ in range(rows)):
@@ -84,6 +86,11 @@ def embedded(tmp_path_factory):
     warehouse.write()
     tickets = [random_row(rng, "events", dated=True) | {"unit_id": f"u{n % 25}-{n % 12}"} for n in range(900)]
     pl.DataFrame(tickets).write_parquet(warehouse.folder / "tickets/all.parquet", mkdir=True)
+    weights = [
+        {"experiment": "größe", "variant": variant, "timestamp": at(number, time), "value": rng.randint(4, 6)}
+        for number, time, variant in product(range(3, DAYS + 1), ("06:00", "07:00"), ("ärmel", HOSTILE))
+    ]
+    pl.DataFrame(weights).write_parquet(warehouse.folder / "weights/all.parquet", mkdir=True)
     warehouse.run(day(DAYS))
     return warehouse
 

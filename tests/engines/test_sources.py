@@ -44,7 +44,8 @@ def totals(counts, metric):
 def test_postgres_matches_ids_as_text_and_reads_numeric_values(warehouse, postgres, exposed, buyers):
     exposures = f"""
         select *, 'TEST' as experiment, timestamptz '2026-03-01 19:00+09' as "timestamp"
-        from (values ({exposed[0]}, 'A'), ({exposed[1]}, 'b '), ({exposed[2]}, 'b')) as t (unit_id, variant);"""
+        from (values ({exposed[0]}, 'A'), ({exposed[1]}, 'b '), ({exposed[2]}, 'b'))
+            as t (unit_id, variant);"""
     events = f"""
         select *, 'purchase' as event, timestamp '2026-03-01 10:00' as "timestamp"
         from (values ({buyers[0]}, 19.99), ({buyers[1]}, 0.01), ({buyers[1]}, 'NaN'), ({buyers[2]}, 5))
@@ -57,8 +58,9 @@ def test_postgres_reads_its_own_sql_and_types(warehouse, postgres):
     postgres.execute(
         "create type arm as enum ('a', 'B')",
         'create table "Seen" ("userId" int, arm arm, at timestamp, "isBot" boolean, tags jsonb)',
-        """insert into "Seen" values (1, 'a', '2026-03-01', false, '{"app": 1}'), (2, 'B', '2026-03-01', false,
-            '{"app": 1}'), (3, 'a', '2026-03-01', true, '{"app": 1}'), (4, 'a', '2026-03-01', false, '{}'),
+        """insert into "Seen" values
+            (1, 'a', '2026-03-01', false, '{"app": 1}'), (2, 'B', '2026-03-01', false, '{"app": 1}'),
+            (3, 'a', '2026-03-01', true, '{"app": 1}'), (4, 'a', '2026-03-01', false, '{}'),
             (5, 'a', 'infinity', false, '{"app": 1}')""",
         'grant select on "Seen" to reader',
     )
@@ -69,9 +71,8 @@ def test_postgres_reads_its_own_sql_and_types(warehouse, postgres):
         "where": """not "isBot" and tags ? 'app' -- people""",
     }
     project(warehouse, postgres.reader_url, exposures, {"table": '"Seen"', "columns": columns})
-    warehouse.config["metrics"] = dict.fromkeys(
-        ["click", "revenue"], {"type": "count", "where": "arm::text ~ '^B'"}
-    )
+    warehouse.config["metrics"] = {"click": {"type": "count", "where": "arm::text ~ '^B'"}}
+    warehouse.experiment["secondary"] = []
     assert totals(warehouse.counts(day(1)), "click") == [(1, 0), (1, 1)]
 
 
@@ -130,11 +131,12 @@ def test_postgres_counts_the_snapshot_that_the_census_saw(warehouse, postgres, m
 
 def test_spark_reads_its_own_sql_and_types_and_releases_its_cache(warehouse, spark, spark_disk):
     exposures = """
-        select id as `unit id`, 'test' as experiment, element_at(array('A', 'b'), int(id % 2) + 1) as variant,
+        select if(id = 1, 'x', chr(id + 88)) collate utf8_lcase as `unit id`,
+            'test' as experiment, element_at(array('A', 'b'), int(id % 2) + 1) as variant,
             timestamp '2026-03-01 19:00:00+09:00' as `timestamp`, map('app', id < 4) as tags
         from range(6)"""
     events = """
-        select '1' as unit_id, 'purchase' as event, date '2026-03-01' as timestamp, 19.99 as value"""
+        select 'x' as unit_id, 'purchase' as event, date '2026-03-01' as timestamp, 19.99 as value"""
     source = {"query": exposures, "columns": {"unit_id": "Unit ID"}, "where": 'tags["app"] <=> true'}
     project(warehouse, spark.url, source, {"query": events})
     scope = choose_scope(

@@ -14,7 +14,8 @@ from abtransforms.sources.quoting import identifier, literal
 TYPES = {"double": "double precision"}
 
 
-class PostgresDestination(Destination[PostgresSession]):
+class PostgresDestination(Destination):
+    session: PostgresSession
     dialect = PostgresDialect()
 
     @contextmanager

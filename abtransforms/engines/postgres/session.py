@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import polars as pl
 import pyarrow as pa
-from adbc_driver_postgresql import dbapi
+from adbc_driver_postgresql import dbapi  # type: ignore[import-untyped]
 
 from abtransforms.engines.session import Session
 from abtransforms.errors import InputError

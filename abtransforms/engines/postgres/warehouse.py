@@ -39,7 +39,8 @@ KINDS: dict[str, Kind] = {
 }
 
 
-class PostgresWarehouse(Warehouse[PostgresSession]):
+class PostgresWarehouse(Warehouse):
+    session: PostgresSession
     casts = PostgresCasts
 
     @contextmanager

@@ -14,7 +14,8 @@ from abtransforms.schemas.table import Column, Table
 TYPES = {"text": "string"}
 
 
-class SparkDestination(Destination[SparkSession]):
+class SparkDestination(Destination):
+    session: SparkSession
     dialect = SPARK
 
     def survey(self) -> dict[str, list[str]]:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import grpc  # type: ignore[import-untyped]  # noqa: F401 - PySpark alone is not the whole extra
 import polars as pl
-import grpc  # noqa: F401 - without it the extra is missing, though PySpark is there
 import pyspark.sql
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 

@@ -49,7 +49,8 @@ KINDS: dict[str, Kind] = {
 }
 
 
-class SparkWarehouse(Warehouse[SparkSession]):
+class SparkWarehouse(Warehouse):
+    session: SparkSession
     casts = SparkCasts
     dialect = SPARK
 
@@ -109,7 +110,7 @@ class SparkWarehouse(Warehouse[SparkSession]):
 
 
 def _without_ctes(tree: exp.Expr) -> exp.Expr:
-    """Spark renumbers a CTE each time that a plan repeats it, and then fails to find that plan in its cache."""
+    """Spark renumbers a CTE each time that a plan repeats it, and then misses that plan in its cache."""
     for clause in list(tree.find_all(exp.With)):
         select = cast(exp.Expr, clause.parent)
         for cte in clause.expressions:
