@@ -8,12 +8,13 @@ from abtransforms.version import __version__
 
 if TYPE_CHECKING:
     from abtransforms.api import run
+    from abtransforms.decision.simulation import simulate_thompson
     from abtransforms.inference.comparison import compare
 
-__all__ = ["AbtransformsError", "InputError", "__version__", "compare", "run"]
+__all__ = ["AbtransformsError", "InputError", "__version__", "compare", "run", "simulate_thompson"]
 
 # Each is imported when first used, so that no command pays for another's libraries.
-_MODULES = {"run": "api", "compare": "inference.comparison"}
+_MODULES = {"run": "api", "compare": "inference.comparison", "simulate_thompson": "decision.simulation"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,9 +7,9 @@ select
     events.is_dated,
     taps.reach,
     {% for term in terms %}
-        taps.{{ term }}_runs,
-        taps.{{ term }}_opens,
-        taps.{{ term }}_closes,
+        {{ term }}_runs,
+        {{ term }}_opens,
+        {{ term }}_closes,
         {% if has_large_values %}
             -- Multiples of 65,536 add up exactly, so a huge value before exposure cannot blur the small ones after.
             taps.{{ term }}_per_value * floor(events.value / 65536 + 0.5) * 65536 as {{ term }}_large,

@@ -20,7 +20,10 @@ with numbered as (
     where
         stamp is not null
         {% if resumes %}
-            and unit_id in (select recent.unit_id from {{ ref(feed) }} as recent where recent.stamp >= {{ since_at }})
+            and unit_id in (
+                select recent.unit_id from {{ ref(feed) }} as recent
+                where recent.stamp >= {{ since_at }}
+            )
         {% endif %}
 )
 

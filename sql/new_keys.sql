@@ -12,9 +12,12 @@ strangers as (
     from met
     where
         met.unit_id is not null
-    {% if resumes %}
-        and not exists (select 1 from {{ ref("old_keys") }} as known where known.unit_id = met.unit_id)
-    {% endif %}
+        {% if resumes %}
+            and not exists (
+                select 1 from {{ ref("old_keys") }} as known
+                where known.unit_id = met.unit_id
+            )
+        {% endif %}
 )
 
 select

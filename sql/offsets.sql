@@ -20,7 +20,6 @@ placed as (
     select
         enrolments.experiment,
         events.unit_key,
-        events.series,
         {% for term in terms %}
             {% for part in parts %}
                 (1 - 2 * events.{{ term }}_runs) * events.{{ term }}{{ part }} as {{ term }}{{ part }},
@@ -33,11 +32,12 @@ placed as (
                     when events.y_opens < 0 and events.y_runs = 0
                         then {{ elapsed("enrolments.exposed_at", "enrolments.is_dated") }}
                     else {{ elapsed("enrolments.origin_at", "enrolments.origin_is_dated") }}
-                end
+                end as y_elapsed,
             {% else %}
-                {{ elapsed("enrolments.origin_at", "enrolments.origin_is_dated") }}
-            {% endif %} as {{ term }}_elapsed{{ "," if not loop.last }}
+                {{ elapsed("enrolments.origin_at", "enrolments.origin_is_dated") }} as {{ term }}_elapsed,
+            {% endif %}
         {% endfor %}
+        events.series
     from near as events
     inner join {{ ref("enrolments") }} as enrolments on events.unit_key = enrolments.unit_key
 )

@@ -30,7 +30,9 @@ centres as (
         variant,
         period,
         series,
-        {% for term in terms %}sum(units * {{ term }}) / sum(units) as {{ term }}_centre,{% endfor %}
+        {% for term in terms %}
+            sum(units * {{ term }}) / sum(units) as {{ term }}_centre,
+        {% endfor %}
         day
     from capped
     group by experiment, variant, period, series, day

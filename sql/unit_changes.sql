@@ -6,7 +6,9 @@ with cohorts as (
         entered_on,
         crossed_on,
         freezes_on,
-        {% for wait in waits %}{{ joins_on("origin_at", wait) }} as joins_on_{{ loop.index0 }},{% endfor %}
+        {% for wait in waits %}
+            {{ joins_on("origin_at", wait) }} as joins_on_{{ loop.index0 }},
+        {% endfor %}
         count(*) as units
     from {{ ref("enrolments") }}
     group by
@@ -23,7 +25,9 @@ stays as (
         units,
         wait,
         case wait
-            {% for wait in waits %}when {{ wait }} then joins_on_{{ loop.index0 }} {% endfor %}
+            {% for wait in waits %}
+                when {{ wait }} then joins_on_{{ loop.index0 }}
+            {% endfor %}
             when -1 then entered_on
         end as joins_on
     from cohorts

@@ -24,7 +24,7 @@ def running(
 def accumulate(grid: pl.LazyFrame, changes: Changes, by: Sequence[str] = ()) -> pl.LazyFrame:
     """`grid`, which has each cell's metrics, levels `by` and days, with the ADDITIVE columns.
 
-    The POWERS are those of the distances from `x_centre` and `y_centre`, over `summed_units`. Other units are 0.
+    The POWERS are of distances from `x_centre` and `y_centre`, over `summed_units`. Other units are 0.
     """
     keys = [*CELL, *by, "metric"]
     values = _with_pair(changes.values.lazy()).with_columns(

@@ -1,6 +1,7 @@
 """The words of each kind of alert, for someone who has not looked at the tables."""
 
 from abtransforms.alerts.news import News, Row
+from abtransforms.percentages import chance
 
 ADVICE = {
     "invalid": "invalid, so do not act on the results",
@@ -14,14 +15,14 @@ ADVICE = {
 
 def threshold_crossed(news: News) -> str:
     variant, metric = news.decision["crossed_variant"], news.decision["metric"]
-    chance = _chance(news.results[variant]["p_best"])
+    p_best = chance(news.results[variant]["p_best"])
     threshold = f"{news.experiment['threshold'] * 100:g}%"
     if variant == news.experiment["control"]:
         challengers = [name for name in news.results if name != variant]
         losers = f"{challengers[0]} is" if len(challengers) == 1 else "all challengers are"
-        headline = f"{losers} losing on {metric}: {variant} has a {chance} chance to be best"
+        headline = f"{losers} losing on {metric}: {variant} is {p_best} likely to be the best"
     else:
-        headline = f"{variant} has a {chance} chance to be best on {metric}"
+        headline = f"{variant} is {p_best} likely to be the best on {metric}"
     return _message(news, f"{headline}, above the {threshold} threshold.", _numbers(news), _verdict(news))
 
 
@@ -89,7 +90,3 @@ def _mean(row: Row) -> str:
         f"{mean:.2%}" if row["model"] == "beta" else f"{mean:,.0f}" if abs(mean) >= 1000 else f"{mean:.4g}"
     )
     return f"{shown} in {row['variant']} ({row['units']:,} units)"
-
-
-def _chance(probability: float) -> str:
-    return "99.9%+" if probability > 0.999 else f"{probability:.1%}"

@@ -9,9 +9,13 @@ from abtransforms.checks.facts import Facts
 def measure(facts: Facts) -> pl.DataFrame:
     if facts.counts.losses.is_empty():
         return facts.nothing
-    # Only the newest day fails: the loss is news of this run, and says nothing of what was decided before.
-    newest = facts.plan.experiments.select("experiment", day="newest_day")
-    losses = facts.counts.losses.rename({"day": "lost_on"}).join(newest, on="experiment")
+    # Earlier days do not fail: the loss says nothing of what was decided before it.
+    losses = (
+        facts.counts.losses.rename({"day": "lost_on"})
+        .join(facts.plan.experiments.select("experiment", "newest_day"), on="experiment")
+        .with_columns(day=pl.date_ranges("fails_from", "newest_day"))
+        .explode("day")
+    )
     counted = losses.with_columns(
         value=pl.col("lost_on").n_unique().over("experiment"), status=status(fail=True)
     )

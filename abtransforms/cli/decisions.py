@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from abtransforms.cli.output import printable, show_rows
+from abtransforms.percentages import chance, lift
 
 if TYPE_CHECKING:
     from abtransforms.store import Store
@@ -39,14 +40,14 @@ def _summary(row: dict[str, Any]) -> list[Any]:
     day = f"{row['day_number']} of {row['planned_days']}" if row["planned_days"] else str(row["day_number"])
     # An invalid experiment's numbers must not be read as a result.
     is_sound = row["decision"] != "invalid"
-    has_lift = is_sound and None not in (row["lift"], row["lift_low"], row["lift_high"])
+    lifts = [row["lift"], row["lift_low"], row["lift_high"]]
     return [
         row["experiment"],
         row["day"],
         day,
         row["decision"],
         row["leader"] if is_sound else None,
-        f"{row['p_best']:.3f}" if is_sound and row["p_best"] is not None else None,
-        f"{row['lift']:+.1%} ({row['lift_low']:+.1%} to {row['lift_high']:+.1%})" if has_lift else None,
+        chance(row["p_best"]) if is_sound and row["p_best"] is not None else None,
+        "{} ({} to {})".format(*map(lift, lifts)) if is_sound and None not in lifts else None,
         row["units"],
     ]

@@ -23,6 +23,4 @@ def demo(folder: Path) -> None:
     run_and_show(project, yesterday, rebuild=project.experiments)
     index = write_report(Store(project.results_path), folder / "report")
     click.echo(f"\nReport:  {index.absolute().as_uri()}\nResults: {project.results_path}")
-    click.echo(
-        f"Try:     abtransforms query -c {shlex.quote(str(config))} 'select variant, kind, message from alerts'"
-    )
+    click.echo(f"Try:     abtransforms query -c {shlex.quote(str(config))} 'select message from alerts'")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, PrivateAttr, SecretStr, model_validator
+from pydantic import ByteSize, Field, PrivateAttr, SecretStr, model_validator
 
 from abtransforms.config.base import Model, Name, TimeZone, label, require_distinct, require_known
 from abtransforms.config.destinations import Alerts
@@ -28,6 +28,7 @@ class Project(Model):
     results: str = DEFAULT_RESULTS
     warehouse: SecretStr | None = None
     engine: EngineOptions = EngineOptions()
+    memory_limit: ByteSize = Field(ByteSize(4 * 10**9), ge=10**8)
     publish_to: SecretStr | None = None
     publish_schema: SchemaName = "abtransforms"
     sources: dict[Name, Source]

@@ -10,7 +10,7 @@ MANIFEST = "manifest.json"
 
 
 class Cache:
-    """Files are written under new names and count only once `commit` lists them, so a crash leaves the old state."""
+    """New files have new names and count once `commit` lists them, so a crash leaves the old state."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

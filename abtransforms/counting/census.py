@@ -1,4 +1,4 @@
-"""A first, cheap pass over a source: its rows by file, day and label, and a mark that changes when they do."""
+"""A cheap first pass over a source: its rows by file, day and label, and a mark that changes with them."""
 
 from collections.abc import Mapping
 

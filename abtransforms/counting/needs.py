@@ -70,6 +70,6 @@ def served_needs(project: Project) -> dict[str, Needs]:
 
 
 def telling_files(project: Project, name: str, needs: Needs, feed: Feed) -> Mapping[str, str] | None:
-    """A source's file signatures, unless its rows can change while they do not, as with a subquery in `where`."""
+    """A source's file signatures, unless its rows can change without them, as by a subquery in `where`."""
     clauses = [project.sources[name].where or "", *needs.conditions]
     return None if any(map(_LOOKS_ELSEWHERE.search, clauses)) else feed.files

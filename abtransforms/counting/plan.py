@@ -119,7 +119,13 @@ class Plan:
         for pair in pairs:
             metric, _ = series = self.pairs[pair]
             x, y = self.project.terms[metric][0], self.project.terms[metric][-1]
-            rules[self.series_ids[series]] = (self.waits[metric], x.cap, y.cap, x.cap_quantile, bool(y.cap_quantile))
+            rules[self.series_ids[series]] = (
+                self.waits[metric],
+                x.cap,
+                y.cap,
+                x.cap_quantile,
+                bool(y.cap_quantile),
+            )
         return {
             "uses": _table("experiment series", [self.ids_of(*pair) for pair in pairs]),
             "rules": _table(
@@ -132,7 +138,7 @@ class Plan:
         return self.experiment_ids[experiment], self.series_ids[self.pairs[experiment, metric]]
 
     def merged_days(self) -> str:
-        """The select that merges the days before `since`, except across a day on which some counting stops."""
+        """The select that merges the days before `since`, but not across a day on which counting stops."""
         stops = {row[6] for name in self.project.experiments for row in self._stretches(name)}
         rows, merged = [], self.floor
         for day in range(self.floor, self.through + 1):

@@ -37,7 +37,7 @@ def served_weights(engine: Engine, project: Project, feeds: Mapping[str, Feed]) 
         weights = SERVED.conform(found.join(declared, on=labels))
         for row in weights.filter(pl.col("weight").fill_null(-1) < 0).head(1).to_dicts():
             raise InputError(
-                f"sources.{source}: the weight of {row['experiment']}'s variant {row['variant']} on {row['day']} "
-                f"is {row['weight']}: expected a number of 0 or more"
+                f"sources.{source}: the weight of {row['experiment']}'s variant {row['variant']} "
+                f"on {row['day']} is {row['weight']}: expected a number of 0 or more"
             )
         yield weights

@@ -23,7 +23,7 @@ class UnitLog:
         self.engine, self.cache, self.parts, self.keys = engine, cache, parts, keys
 
     def trim(self, counter: Counter, *, purge: bool) -> None:
-        """Keep the days from the plan's `floor` up to its `since`. `purge` also drops what the plan no longer has."""
+        """Keep the days from the plan's `floor` to its `since`. `purge` drops what has left the plan, too."""
         plan, before = counter.plan, self.parts
         overlapping = [
             part for part in before if max(part.first_day, plan.floor) < min(part.last_day + 1, plan.since)
@@ -59,7 +59,7 @@ class UnitLog:
         self.parts = [*self.parts, Part(counter.plan.since, counter.plan.through, exposures, events)]
 
     def offer(self, counter: Counter, *, touched_only: bool) -> None:
-        """Define `exposures` and `events`: the old rows and the new, of all units or of those that can change."""
+        """Define `exposures` and `events`: old rows and new, of all units or of those that can change."""
         if touched_only:
             counter.define("touched", stored=True)
         for name in ("exposures", "events"):

@@ -4,7 +4,7 @@ import glob
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from abtransforms.counting.statements import literal, ref
 from abtransforms.sources.embedded import Embedded
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 
 
 class Workspace(Embedded):
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self.connection.sql(f"set memory_limit = '{self._project.memory_limit:d} bytes'")
+        return self
+
     def define_feed(self, name: str, feed: Feed, files: Collection[str] | None = None) -> None:
         self.define(name, feed.sql(files))
 
@@ -32,7 +37,7 @@ class Workspace(Embedded):
 
     @contextmanager
     def joining_as_written(self) -> Iterator[None]:
-        """DuckDB misjudges the size of `states`, and would hold all of it in a hash table to save on a small one."""
+        """DuckDB misjudges the size of `states`, and would build a hash table of all of it."""
         self.connection.sql("set disabled_optimizers = 'join_order,build_side_probe_side'")
         yield
         self.connection.sql("reset disabled_optimizers")

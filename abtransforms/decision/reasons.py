@@ -3,6 +3,7 @@
 from abtransforms.checks.base import Row
 from abtransforms.checks.wording import counted
 from abtransforms.decision.evidence import LEAST_EVENTS
+from abtransforms.percentages import chance, lift
 
 
 def reason(row: Row) -> str:
@@ -76,10 +77,10 @@ def _win(row: Row) -> str:
 
 
 def _losing(row: Row, verb: str) -> str:
-    lift, against = _lift(row, "rival_"), f"{verb} {row['control']} on {row['metric']}"
+    gap, against = _lift(row, "rival_"), f"{verb} {row['control']} on {row['metric']}"
     if row["rivals"] == 1:
-        return f"{row['rival']} is {against}{lift}{_out(row)}"
-    return f"the challengers are {against}, even {row['rival']}{lift}{_out(row)}"
+        return f"{row['rival']} is {against}{gap}{_out(row)}"
+    return f"the challengers are {against}, even {row['rival']}{gap}{_out(row)}"
 
 
 def _out(row: Row) -> str:
@@ -116,16 +117,16 @@ def _keep_running(row: Row) -> str:
 
 
 def _lift(row: Row, prefix: str = "") -> str:
-    lift, low, high = (row[prefix + name] for name in ("lift", "lift_low", "lift_high"))
-    if None in (lift, low, high):
+    values = [row[prefix + name] for name in ("lift", "lift_low", "lift_high")]
+    if None in values:
         return ""
+    middle, low, high = map(lift, values)
     goal = "; lower is better" if row["goal"] == "minimize" and prefix != "harm_" else ""
-    return f" ({lift:+.1%}, 95% interval {low:+.1%} to {high:+.1%}{goal})"
+    return f" ({middle}, 95% interval {low} to {high}{goal})"
 
 
 def _chance(row: Row) -> str:
-    chance = row["running_p_best"]
-    return f"is {f'{chance:.1%}' if chance < 0.9995 else 'over 99.9%'} likely to be the best"
+    return f"is {chance(row['running_p_best'])} likely to be the best"
 
 
 WORDINGS = {

@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from abtransforms.percentages import chance, lift
 from abtransforms.report.view import Row, is_rate
 
 
@@ -23,15 +24,6 @@ def mean(value: float, row: Row) -> str:
 
 def share(value: float) -> str:
     return f"{value:.1%}".replace(".0%", "%")
-
-
-def chance(value: float) -> str:
-    """A probability, which never rounds to certainty."""
-    return "99.9%+" if value > 0.999 else "<0.1%" if value < 0.001 else f"{value:.1%}"
-
-
-def lift(value: float) -> str:
-    return f"{value:+z,.0%}" if abs(value) >= 1 else f"{value:+z.1%}"
 
 
 def points(change: float) -> str:

@@ -80,7 +80,11 @@ LOSSES = Table(
     "losses",
     "Days that a source has lost most of since an experiment was published from them.",
     (EXPERIMENT, SOURCE, DAY),
-    (Column("rows_before", "bigint", "The rows it had."), Column("rows", "bigint", "The rows it has.")),
+    (
+        Column("rows_before", "bigint", "The rows it had."),
+        Column("rows", "bigint", "The rows it has."),
+        Column("fails_from", "date", "The first day whose decision this run takes from what remains."),
+    ),
 )
 
 SERVED = Table(

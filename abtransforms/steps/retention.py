@@ -70,7 +70,7 @@ def compare_with_published(
 def keep_published(
     scope: Scope, losses: pl.DataFrame, tables: Mapping[Table, pl.DataFrame], store: Store
 ) -> dict[Table, pl.DataFrame]:
-    """`tables` with the published days of the experiments in `losses` as they were, but for the failed check."""
+    """`tables`, with the published days of the experiments in `losses` kept, but for the failed check."""
     held = losses["experiment"].unique().to_list()
     newest = pl.DataFrame(
         [(name, scope.project.newest_day(name, scope.through)) for name in held],

@@ -62,8 +62,8 @@ def choose_scope(
                 )
         elif (project.newest_day(name, through) - experiment.start).days >= MAX_DAYS:
             raise InputError(
-                f"experiments.{name}: from {experiment.start} to {through} is over the limit of {MAX_DAYS:,} days: "
-                "check `start`, or give it an `end`"
+                f"experiments.{name}: from {experiment.start} to {through} is over the limit of "
+                f"{MAX_DAYS:,} days: check `start`, or give it an `end`"
             )
         elif experiment.start <= through:
             names.append(name)

@@ -72,7 +72,7 @@ def test_a_new_leader_changes_nothing_about_other_decisions():
 
 def test_the_text_gives_the_numbers_the_day_and_the_decision():
     assert alerts({}, {"p_best": 0.962})[0]["message"].splitlines() == [
-        "checkout, day 2 of 14 (2026-03-02): b has a 96.2% chance to be best on click, "
+        "checkout, day 2 of 14 (2026-03-02): b is 96.2% likely to be the best on click, "
         "above the 95% threshold.",
         "Observed click: 12.00% in b (1,500 units) against 10.00% in control (1,500 units).",
         "Decision: keep running.",

@@ -66,9 +66,9 @@ def test_no_rows_are_needed_on_excluded_days_nor_exposures_after_the_end():
     assert without(ended, "events", 3, 4).check("stale_source")["status"] == "fail"
 
 
-def test_a_lost_day_fails_the_newest_day_only():
+def test_a_lost_day_fails_only_the_days_from_its_discovery():
     loss = {"experiment": "e0", "source": "events", "day": day(1), "rows_before": 900, "rows": 3}
-    judged = Judged(steady(3, *EVEN)).adding("losses", loss)
+    judged = Judged(steady(3, *EVEN)).adding("losses", loss | {"fails_from": day(3)})
     assert judged.statuses("source_loss") == ["pass", "pass", "fail"]
     assert "`abtransforms run --rebuild e0`" in judged.last["reason"]
 
