@@ -17,14 +17,7 @@ def cell_days(project: Project, through: date) -> pl.DataFrame:
         for newest in [project.newest_day(name, through)]
         for period, start in enumerate(experiment.period_starts(newest))
     ]
-    schema = {
-        "experiment": pl.String,
-        "period": pl.Int64,
-        "variant": pl.List(pl.String),
-        "start": pl.Date,
-        "newest": pl.Date,
-    }
-    periods = pl.DataFrame(rows, schema=pl.Schema(schema), orient="row")
+    periods = pl.DataFrame(rows, schema=[*CELL, "start", "newest"], orient="row")
     return periods.explode("variant").select(*CELL, day=pl.date_ranges("start", "newest")).explode("day")
 
 

@@ -3,6 +3,7 @@
 from datetime import date
 
 import polars as pl
+import polars.selectors as cs
 
 from abtransforms.aggregation.grid import CELL, cell_days, metrics_of
 from abtransforms.aggregation.sums import ADDITIVE, accumulate, moments, running
@@ -56,9 +57,7 @@ def _by_segment(project: Project, frame: pl.DataFrame) -> pl.DataFrame:
     )
     columns = slots["slot"].unique().to_list()
     return (
-        frame.unpivot(
-            columns, index=pl.exclude(r"^segment_\d+$"), variable_name="slot", value_name="spelling"
-        )
+        frame.unpivot(columns, index=~cs.starts_with("segment_"), variable_name="slot", value_name="spelling")
         .join(slots, on=["experiment", "slot"])
         .with_columns(level=pl.col("spelling").str.to_lowercase())
     )

@@ -30,9 +30,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (AbtransformsError, OSError) as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = 2 if isinstance(error, InputError) else 1
-            raise failure from None
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
 @click.group(

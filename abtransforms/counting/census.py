@@ -39,13 +39,15 @@ def take_census(
     engine.define_feed("feed", feed, files)
     context = {"utc_offsets": utc_offsets, "needs": needs, "fingerprints": fingerprints}
     [found] = engine.fetch(render("census", context))
-    names, signatures = (
-        pl.Series(list(part), dtype=pl.String) for part in (files or [], (files or {}).values())
+    listed = _listed(files or {}).with_row_index("position")
+    found = found.with_columns(position=pl.col("file").cast(pl.UInt32)).drop("file")
+    return found.join(listed, on="position", how="left").select(SCHEMA.names()).cast(SCHEMA)
+
+
+def _listed(files: Mapping[str, str]) -> pl.DataFrame:
+    return pl.DataFrame(
+        list(files.items()), schema=dict.fromkeys(["file", "signature"], pl.String), orient="row"
     )
-    return found.with_columns(
-        file=names.gather(found["file"]) if files else None,
-        signature=signatures.gather(found["file"]) if files else None,
-    ).select(pl.col(name).cast(type_) for name, type_ in SCHEMA.items())
 
 
 def update_census(
@@ -63,8 +65,7 @@ def update_census(
     """
     if files is None:
         return take_census(engine, feed, needs, utc_offsets, fingerprints=True)
-    listed = pl.DataFrame({"file": list(files), "signature": list(files.values())})
-    kept = earlier.join(listed, on=listed.columns, how="semi")
+    kept = earlier.join(_listed(files), on=["file", "signature"], how="semi")
     known = set(kept["file"])
     unknown = {name: signature for name, signature in files.items() if name not in known}
     if not unknown:

@@ -1,18 +1,19 @@
 """The statements of sql/ in the order in which they build on each other."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from abtransforms.aggregation.outright import days_to_count_outright
+from abtransforms.counting import lookups
 from abtransforms.counting.census import files_since
 from abtransforms.counting.clock import as_date, start_of
 from abtransforms.counting.engine import Engine
 from abtransforms.counting.needs import terms_in_use
 from abtransforms.counting.plan import Plan
-from abtransforms.counting.statements import ref, render, union, values
+from abtransforms.counting.statements import Row, ref, render, union, values
 from abtransforms.schemas.changes import Changes
 from abtransforms.sources.feed import Feed
 
@@ -22,8 +23,8 @@ LARGE_VALUE = 32_768
 class Counter:
     def __init__(self, engine: Engine, plan: Plan, census: Mapping[str, pl.DataFrame]) -> None:
         self.engine, self.plan, self.census = engine, plan, census
-        for name, select in plan.lookups().items():
-            engine.define(name, select, stored=True)
+        for lookup in lookups.FIXED:
+            self._tabulate(lookup.__name__, lookup(plan))
 
     @cached_property
     def context(self) -> dict[str, Any]:
@@ -107,8 +108,6 @@ class Counter:
 
     def follow_units(self) -> None:
         """From `exposures` and `events` to `enrolments`, `tallies` and `offsets`."""
-        if self.context["resumes"]:
-            self.engine.define("days", self.plan.merged_days(), stored=True)
         self.define("entries", stored=True)
         self.define("crossings", stored=True)
         self.define("exposed")
@@ -121,26 +120,31 @@ class Counter:
         self.define("tallies", stored=True)
 
     def changes(self) -> Changes:
-        """The daily changes of every metric but those with a percentile cap, which have none."""
-        terms = self.plan.project.terms
-        self._define_states(
-            [(name, metric) for name, metric in self.plan.pairs if not terms[metric][0].cap_quantile]
-        )
+        """The daily changes. Those of a metric with a percentile cap are of no use, and best left out."""
+        plan = self.plan
+        pairs = [
+            (name, metric) for name, metric in plan.pairs if not plan.project.terms[metric][0].cap_quantile
+        ]
+        self._define_states(pairs or plan.pairs)
         return Changes(*self._fetch("unit_changes", "value_changes", additive=True))
 
     def snapshots(self, wanted: pl.DataFrame) -> pl.DataFrame:
         """Count outright each `experiment`, `metric` and `day` of `wanted`."""
-        days = wanted.select("experiment", "metric", pl.col("day").cast(pl.Int32)).rows()
-        rows = [(*self.plan.ids_of(name, metric), day) for name, metric, day in days]
-        self.engine.define("wanted", values(dict.fromkeys(["experiment", "series", "day"], "integer"), rows))
-        self._define_states({(name, metric) for name, metric, _ in days})
+        pairs = wanted.select("experiment", "metric").rows()
+        uses = zip(lookups.uses(self.plan, pairs), wanted["day"].cast(pl.Int32), strict=True)
+        self._tabulate("wanted", ({**use, "day": day} for use, day in uses))
+        self._define_states(set(pairs))
         self.define("day_values", stored=True)
         self.define("percentiles", stored=True)
         return self._fetch("snapshots")[0]
 
-    def _define_states(self, pairs: Collection[tuple[str, str]]) -> None:
-        for name, select in self.plan.focus(pairs).items():
-            self.engine.define(name, select, stored=True)
+    def _tabulate(self, name: str, rows: Iterable[Row]) -> None:
+        if rows := list(rows):  # the templates do not mention a table that would be empty
+            self.engine.define(name, values(rows, lookups.TYPES), stored=True)
+
+    def _define_states(self, pairs: lookups.Pairs) -> None:
+        self._tabulate("uses", lookups.uses(self.plan, pairs))
+        self._tabulate("rules", lookups.rules(self.plan, pairs))
         series = {self.plan.pairs[pair] for pair in pairs}
         uses_every_series = len(pairs) == len(series) * len(self.plan.project.experiments)
         members = render("members", self.context | {"uses_every_series": uses_every_series})

@@ -35,15 +35,11 @@ class Memory:
         def read(name: str) -> pl.DataFrame:
             return pl.read_parquet((cache.folder / name).read_bytes())
 
-        return cls(
-            **state
-            | {
-                "stream_ids": {Stream(*stream): id_ for stream, id_ in state["stream_ids"]},
-                "census": {source: read(name) for source, name in state["census"].items()},
-                "changes": Changes(*map(read, state["changes"])),
-                "parts": [Part(*part) for part in state["parts"]],
-            }
-        )
+        state["stream_ids"] = {Stream(*stream): id_ for stream, id_ in state["stream_ids"]}
+        state["census"] = {source: read(name) for source, name in state["census"].items()}
+        state["changes"] = Changes(*map(read, state["changes"]))
+        state["parts"] = [Part(*part) for part in state["parts"]]
+        return cls(**state)
 
     def save(self, cache: Cache, layout: str) -> None:
         files = [*self.keys, *(name for part in self.parts for name in (part.exposures, part.events))]

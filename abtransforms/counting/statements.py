@@ -11,6 +11,7 @@ from abtransforms.counting.clock import DAY_LENGTH, NEVER
 from abtransforms.sources import quoting
 
 Value = str | int | float | bool | None
+Row = Mapping[str, Value]
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the folder inside the package, and a checkout beside it.
@@ -36,11 +37,11 @@ def union(selects: Iterable[str]) -> str:
     return "\nunion all\n".join(f"select * from ({select}) as part" for select in selects)
 
 
-def values(columns: Mapping[str, str], rows: Sequence[Sequence[Value]]) -> str:
-    """A select of constant rows, given each column's name and type."""
-    casts = ", ".join(f"cast({name} as {type_}) as {name}" for name, type_ in columns.items())
-    listed = ", ".join(f"({', '.join(map(literal, row))})" for row in rows or [[None] * len(columns)])
-    return f"select {casts} from (values {listed}) as listed ({', '.join(columns)}) where {bool(rows)}"
+def values(rows: Sequence[Row], types: Mapping[str, str]) -> str:
+    """A select of constant rows. A column that `types` does not list is an integer."""
+    casts = ", ".join(f"cast({name} as {types.get(name, 'integer')}) as {name}" for name in rows[0])
+    listed = ", ".join(f"({', '.join(map(literal, row.values()))})" for row in rows)
+    return f"select {casts} from (values {listed}) as listed ({', '.join(rows[0])})"
 
 
 @cache

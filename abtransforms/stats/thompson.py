@@ -19,4 +19,4 @@ def thompson_weights(p_best: Floats, floor: Floats) -> Floats:
     leading = np.cumsum(-np.sort(-p_best, axis=-1), axis=-1)
     others = variants - np.arange(1, p_best.shape[-1] + 1)
     scale = np.nanmin((1 - floor * others) / leading, axis=-1, keepdims=True)
-    return np.nan_to_num(np.maximum(floor, scale * p_best))
+    return np.asarray(np.nan_to_num(np.maximum(floor, scale * p_best)))
