@@ -12,7 +12,8 @@ import duckdb
 
 from abtransforms.errors import InputError
 from abtransforms.sources.casts import trimmed
-from abtransforms.sources.columns import Column, find, fold
+from abtransforms.sources.columns import Column, find, fold, role_columns
+from abtransforms.sources.dates import AMBIGUOUS, date_orders
 from abtransforms.sources.failures import blames_input
 from abtransforms.sources.guessing import guess, survey
 from abtransforms.sources.listing import File
@@ -22,7 +23,6 @@ from abtransforms.sources.parsing import Parsed, parse_csv, parse_json
 from abtransforms.sources.quoting import literal
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.spelling import spelled_id
-from abtransforms.sources.stamps import AMBIGUOUS, date_orders
 
 # Small files share a pack, which a change to any of them discards.
 PACK_BYTES = 32_000_000
@@ -44,11 +44,15 @@ class Copier:
         for some in _by_size(files):
             with TemporaryDirectory(dir=self.reader.temp) as name:
                 if file_format == "json":
-                    for parsed in parse_json(self.reader, some, Path(name)):
+                    for parsed in parse_json(self.reader, some, Path(name), self.reader.wanted):
                         yield self._pack(parsed)
                 else:
-                    for parsed in parse_csv(self.reader, some, Path(name), tidy=False):
+                    for parsed in self._parse_csv(some, Path(name), tidy=False):
                         yield from self._pack_csv(parsed, Path(name))
+
+    def _parse_csv(self, files: Sequence[File], temp: Path, *, tidy: bool) -> Iterator[Parsed]:
+        expected = set(map(fold, role_columns(self.reader.source, self.reader.needs).values()))
+        return parse_csv(self.reader.source, files, temp, expected, tidy=tidy)
 
     def _pack_csv(self, parsed: Parsed, temp: Path) -> list[Pack]:
         try:
@@ -57,7 +61,7 @@ class Copier:
             if not blames_input(error) or "Error: the column " in str(error):
                 raise
         # Python's reader is slower, but takes blank rows and mixed line ends, and can name a broken line.
-        return [self._pack(tidy) for tidy in parse_csv(self.reader, parsed.files, temp, tidy=True)]
+        return [self._pack(tidy) for tidy in self._parse_csv(parsed.files, temp, tidy=True)]
 
     def _pack(self, parsed: Parsed) -> Pack:
         reader, path = self.reader, self.folder / f"{uuid.uuid4().hex}.parquet"
@@ -104,9 +108,6 @@ class Copier:
         ]
         if timestamp is None:
             return self._save(f"select {', '.join(outputs)} from ({rows})", path)
-        # Blank rows and repeats of the header go, and the count of rows then sends the file to be tidied.
-        is_header = f"{timestamp.sql} is not distinct from {literal(timestamp.name.strip())}"
-        rows = f"select * from ({rows}) where not ({is_header}) and coalesce({', '.join(c.sql for c in columns)}) is not null"
         select = f"select {', '.join(outputs)}, abt_stamp, abt_is_dated from"
         try:
             return self._save(f"{select} ({reader.casts.stamped(rows, timestamp)})", path)
@@ -126,7 +127,9 @@ class Copier:
         return self._save(f"{select} ({' union all '.join(parts)})", path)
 
     def _save(self, select: str, path: Path) -> int:
-        options = "format parquet, compression snappy, write_bloom_filter false"
+        options = (
+            "format parquet, compression uncompressed, dictionary_size_limit 4000, write_bloom_filter false"
+        )
         [(count,)] = self.reader.connection.execute(
             f"copy ({select}) to {literal(str(path))} ({options})"
         ).fetchall()

@@ -10,6 +10,7 @@ from typing import Self
 import duckdb
 
 from abtransforms.config import Project
+from abtransforms.config.source import Source, Storage
 from abtransforms.errors import AbtransformsError, InputError
 from abtransforms.hashing import digest
 from abtransforms.sources.failures import at, blames_input
@@ -83,11 +84,23 @@ class Embedded:
 
     def _files(self, name: str) -> list[File]:
         if name not in self._listings:
-            self._listings[name] = local_files(self._project.sources[name].path or "", self._project.folder)
+            self._listings[name] = self._list(self._project.sources[name])
         return self._listings[name]
 
+    def _list(self, source: Source) -> list[File]:
+        path = source.path or ""
+        if "://" not in path:
+            return local_files(path, self._project.folder)
+        if not path.startswith("s3://"):
+            raise InputError("a `path` is a local file, folder or glob, or begins with s3://")
+        try:
+            from abtransforms.sources.s3 import s3_files
+        except ModuleNotFoundError:
+            raise InputError("reading from S3 needs an extra: pip install 'abtransforms[s3]'") from None
+        return s3_files(path, source.storage or Storage(), self.connection)
+
     def _sweep(self) -> None:
-        """Remove the copies of files that have changed or gone, also in sources that this run will not read."""
+        """Remove the copies of files that have changed or gone, even in sources that will not be read."""
         names = {digest(name): name for name, source in self._project.sources.items() if source.path}
         for folder in list(self._copies.glob("*")):
             name, files = names.get(folder.name, ""), []

@@ -11,8 +11,8 @@ import duckdb
 from abtransforms.errors import InputError
 from abtransforms.sources.columns import Column, fold
 from abtransforms.sources.failures import blame, blames_input
-from abtransforms.sources.listing import File, format_of
-from abtransforms.sources.parquet import Batch, parquet_batches
+from abtransforms.sources.listing import File, file_format, format_of
+from abtransforms.sources.parquet import Batch, Parquets
 from abtransforms.sources.partitions import guess_partitions, with_partitions
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.shape import Relation
@@ -28,6 +28,9 @@ class FileFeed:
         reporting: Callable[[], AbstractContextManager[None]],
     ) -> None:
         self._reader, self._texts, self._reporting = reader, texts, reporting
+        self._parquets = Parquets(reader)
+        if all(file.size == 0 and format_of(file.name) == "csv" for file in files):
+            raise InputError(f"{files[0].name} is empty: it has not even a header")
         self._files = {file.name: file for file in files}
         self._selects: dict[tuple[str, ...], str] = {}
         self.files = {file.name: file.signature for file in files}
@@ -58,14 +61,10 @@ class FileFeed:
         files = [self._files[name] for name in names]
         groups = defaultdict(list)
         for file, guesses in zip(files, guess_partitions(self._reader, files), strict=True):
-            groups[self._format(file), guesses].append(file)
-        for (file_format, guesses), group in groups.items():
-            is_parquet = file_format == "parquet"
-            for batch in (
-                parquet_batches(self._reader, group)
-                if is_parquet
-                else self._texts.batches(group, file_format)
-            ):
+            groups[file_format(file, self._reader.source), guesses].append(file)
+        for (kind, guesses), group in groups.items():
+            is_parquet = kind == "parquet"
+            for batch in self._parquets.batches(group) if is_parquet else self._texts.batches(group, kind):
                 yield with_partitions(self._reader, batch, dict(guesses))
 
     def _shaped(self, batch: Batch, places: dict[str, int]) -> str:
@@ -82,7 +81,7 @@ class FileFeed:
     def _absent(self, batch: Batch) -> set[str]:
         """The columns that only other files have, and that are taken as null here instead of as a mistake."""
         source, own = self._reader.source, {fold(column.name) for column in batch.columns}
-        if self._format(batch.files[0]) == "json":  # writers leave out the keys that are null
+        if file_format(batch.files[0], source) == "json":  # writers leave out the keys that are null
             vital = {
                 fold(source.column(role) or "") for role in ("unit_id", "timestamp", "experiment", "variant")
             }
@@ -93,12 +92,3 @@ class FileFeed:
     @cached_property
     def _all_columns(self) -> set[str]:
         return {fold(column.name) for batch in self._batches(list(self._files)) for column in batch.columns}
-
-    def _format(self, file: File) -> str:
-        if file_format := self._reader.source.format or format_of(file.name):
-            return file_format
-        if file.name.lower().endswith((".xlsx", ".xls", ".ods")):
-            raise InputError("workbooks are not read: save the sheet as CSV")
-        raise InputError(
-            "its name does not tell its format. Narrow `path`, or set `format` to parquet, csv or json."
-        )

@@ -9,7 +9,7 @@ from abtransforms.config.source import Source
 from abtransforms.errors import InputError
 from abtransforms.sources import spelling
 from abtransforms.sources.columns import Column
-from abtransforms.sources.stamps import ISO
+from abtransforms.sources.dates import ISO
 
 # "null", "integer", "boolean", "time", "text", a decimal mark, or else a number that could have either mark.
 Guess = str

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
+from abtransforms.config.source import Source
 from abtransforms.errors import InputError
 
 MAX_FILES = 1_000_000
@@ -49,6 +50,14 @@ class File:
 
 def format_of(name: str) -> str | None:
     return FORMATS.get(name.lower().removesuffix(".gz").rpartition(".")[2])
+
+
+def file_format(file: File, source: Source) -> str:
+    if known := source.format or format_of(file.name):
+        return known
+    if file.name.lower().endswith((".xlsx", ".xls", ".ods")):
+        raise InputError("workbooks are not read: save the sheet as CSV")
+    raise InputError("its name tells no format. Narrow `path`, or set `format` to parquet, csv or json.")
 
 
 def is_data(name: str, pattern: str) -> bool:

@@ -25,20 +25,26 @@ def scan(patterns: Sequence[str]) -> str:
     return f"read_parquet({literals(patterns)}, hive_partitioning = false)"
 
 
-def parquet_batches(reader: Reader, files: Sequence[File]) -> list[Batch]:
-    # Left to itself, DuckDB casts every file to the first one's types: 19.99 would become 20.
-    schemas = reader.connection.execute(f"""
-        select file_name, string_agg(
-            [name, duckdb_type, logical_type, num_children::text]::text, '' order by column_id
-        ) filter (column_id > 0)
-        from parquet_schema({literals(file.pattern for file in files)})
-        group by file_name
-    """).fetchall()
-    schema_of = dict(schemas)
-    groups = defaultdict(list)
-    for file in files:
-        groups[schema_of[file.location]].append(file)
-    return [_batch(reader, group) for group in groups.values()]
+class Parquets:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._schemas: dict[str, str] = {}
+
+    def batches(self, files: Sequence[File]) -> list[Batch]:
+        # Left to itself, DuckDB casts every file to the first one's types: 19.99 would become 20.
+        if new := [file.pattern for file in files if file.location not in self._schemas]:
+            self._schemas.update(
+                self._reader.connection.execute(f"""
+                select file_name, string_agg(
+                    [name, duckdb_type, logical_type, num_children::text]::text, '' order by column_id
+                ) filter (column_id > 0)
+                from parquet_schema({literals(new)})
+                group by file_name""").fetchall()
+            )
+        groups = defaultdict(list)
+        for file in files:
+            groups[self._schemas[file.location]].append(file)
+        return [_batch(self._reader, group) for group in groups.values()]
 
 
 def _batch(reader: Reader, files: Sequence[File]) -> Batch:

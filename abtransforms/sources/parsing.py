@@ -2,12 +2,13 @@
 
 import glob
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from abtransforms.sources.casts import positions
-from abtransforms.sources.columns import fold, role_columns
+from abtransforms.config.source import Source
+from abtransforms.sources.casts import positions, trimmed
+from abtransforms.sources.columns import fold
 from abtransforms.sources.delimited import MAX_ROW_BYTES, Layout, find_layout, plain_row_count, tidied
 from abtransforms.sources.listing import File
 from abtransforms.sources.nesting import paths
@@ -26,13 +27,14 @@ class Parsed:
     row_count: int | None = None  # if known, reading any other number of rows is a misread
 
 
-def parse_csv(reader: Reader, files: Sequence[File], folder: Path, *, tidy: bool) -> Iterator[Parsed]:
+def parse_csv(
+    source: Source, files: Sequence[File], folder: Path, expected: Collection[str], *, tidy: bool
+) -> Iterator[Parsed]:
     """One query for each set of files with the same header. `tidy` has Python check every row first."""
-    expected = set(map(fold, role_columns(reader.source, reader.needs).values()))
     groups: dict[tuple[Layout, bool], list[tuple[File, str, int | None]]] = defaultdict(list)
     for file in files:
-        path = staged(file, reader.source.encoding, folder)
-        layout = find_layout(path, reader.source.delimiter, expected - set(map(fold, file.partitions)))
+        path = staged(file, source.encoding, folder)
+        layout = find_layout(path, source.delimiter, set(expected) - set(map(fold, file.partitions)))
         count = None if tidy else plain_row_count(path, layout)
         if count is None:
             path = tidied(path, layout, folder)
@@ -42,24 +44,31 @@ def parse_csv(reader: Reader, files: Sequence[File], folder: Path, *, tidy: bool
         columns = ", ".join(f"'{name}': 'text'" for name in positions(width).split(", "))
         sql = f"""select *, cast(file_index as integer) as abt_file from read_csv(
             {literals(glob.escape(path) for _, path, _ in group)}, columns = {{{columns}}}, header = true,
-            delim = {literal(layout.delimiter)}, quote = '"', escape = '"', comment = '', nullstr = ['', '\\N'],
-            auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none',
-            max_line_size = {MAX_ROW_BYTES})"""
+            delim = {literal(layout.delimiter)}, quote = '"', escape = '"', comment = '',
+            nullstr = ['', '\\N'], auto_detect = false, strict_mode = true, hive_partitioning = false,
+            compression = 'none', max_line_size = {MAX_ROW_BYTES})"""
         cells = [(name, f"abt_{index}") for index, name in enumerate(layout.header)]
+        if not is_tidy and (keys := [(name, cell) for name, cell in cells if fold(name) in expected]):
+            # Without its blank rows and repeats of the header the file falls short of rows, and is tidied.
+            first = f"coalesce({', '.join(cell for _, cell in keys)})"
+            sql += f" where {first} <> {literal(keys[0][0])} and {trimmed(first)} is not null"
         total = None if is_tidy else sum(count or 0 for _, _, count in group)
         yield Parsed(
             [file for file, _, _ in group], sql, cells, [layout.header] * len(group), layout.delimiter, total
         )
 
 
-def parse_json(reader: Reader, files: Sequence[File], folder: Path) -> Iterator[Parsed]:
+def parse_json(
+    reader: Reader, files: Sequence[File], folder: Path, keep: Callable[[Iterable[str]], set[str]]
+) -> Iterator[Parsed]:
+    """One query for all the files. `keep` picks among their keys, which any row may add to."""
     staged_paths = literals(glob.escape(staged(file, reader.source.encoding, folder)) for file in files)
     objects = f"""select json, cast(file_index as integer) as abt_file from read_json_objects(
         {staged_paths}, format = 'auto', hive_partitioning = false, compression = 'uncompressed')"""
     asked = [*reader.named, *(path for clause in reader.clauses for path in paths(clause))]
     names: list[dict[str, str]] = [{} for _ in files]
     spellings: dict[str, set[str]] = defaultdict(set)
-    keyed = f"select distinct abt_file, unnest(keys) from (select distinct abt_file, json_keys(json) as keys from ({objects}))"
+    keyed = f"select distinct abt_file, unnest(json_keys(json)) from ({objects})"
     for index, key in sorted(reader.connection.execute(keyed).fetchall()):
         names[index].setdefault(fold(key), key)
         spellings[fold(key)].add(_pointer([key]))
@@ -72,7 +81,7 @@ def parse_json(reader: Reader, files: Sequence[File], folder: Path) -> Iterator[
                 f"select distinct abt_file from ({objects}) where {found}"
             ).fetchall():
                 names[index][fold(path)] = path
-    kept = reader.wanted(spellings)
+    kept = keep(spellings)
     pointers = sorted(pointer for name in kept for pointer in spellings[name]) or ["/"]
     cells = [
         (name, f"coalesce({', '.join(f'cells[{pointers.index(p) + 1}]' for p in sorted(spellings[name]))})")

@@ -4,6 +4,7 @@ from abtransforms.sources.columns import Column
 from abtransforms.sources.quoting import literal
 
 MISSING = "('', 'null', 'na', 'n/a', '#n/a', 'nan', 'nat', 'none', '\\n', '-')"
+MINUS = "\u2212"
 SPACES = " \u00a0\u202f"
 CURRENCY = f"[$€£¥₹{SPACES}]*"
 
@@ -24,7 +25,8 @@ def number_pattern(decimal: str) -> str:
     groups = f"[{',' if decimal == '.' else '.'}'\u2019{SPACES}]"
     whole = rf"(\d+|[1-9]\d{{0,2}}({groups}\d{{2,3}})*{groups}\d{{3}})"
     digits = rf"({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?"
-    return literal(f"{CURRENCY}[-+\u2212]?{CURRENCY}{digits}{CURRENCY}")
+    amount = f"{CURRENCY}{digits}{CURRENCY}"
+    return literal(rf"{CURRENCY}([-+{MINUS}]?{amount}|\({amount}\)|{amount}-)")
 
 
 def number(column: Column, decimal: str | None) -> str:
@@ -37,7 +39,8 @@ def number(column: Column, decimal: str | None) -> str:
     rest = f"case when {is_missing(text)} then null else {refuse(column, problem)} end"
     readings = [] if decimal == "," else [f"try_cast({text} as double)"]
     if decimal:
-        bare = f"regexp_replace(replace({text}, '\u2212', '-'), '[^-+0-9eE{decimal}]', '', 'g')"
+        signed = rf"regexp_replace(replace({text}, '{MINUS}', '-'), '^(.*)[-)]$', '-\1')"
+        bare = f"regexp_replace({signed}, '[^-+0-9eE{decimal}]', '', 'g')"
         fits = f"regexp_full_match({text}, {number_pattern(decimal)})"
         readings.append(f"case when {fits} then cast(replace({bare}, ',', '.') as double) end")
     return f"case when {text} is not null then coalesce({', '.join(readings)}, {rest}) end"

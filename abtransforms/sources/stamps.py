@@ -4,21 +4,10 @@ from dataclasses import dataclass
 
 from abtransforms.errors import InputError
 from abtransforms.sources.columns import Column
-from abtransforms.sources.quoting import literal, literals
+from abtransforms.sources.dates import ZONE, common_time, to_iso
+from abtransforms.sources.quoting import literal
 from abtransforms.sources.spelling import is_missing, refuse
 
-# Abbreviations such as CST and IST are left out: each stands for several zones.
-ZONE = r"(?:Z|[-+]\d\d(?::?\d\d)?| UTC| [A-Z][a-z]+/[A-Za-z_/]+)"
-ISO = rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?{ZONE}?)?"
-CLOCK = r"(?i)[T ,]+(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)?[ \x{202f}]*(?:([ap])\.?m\.?)? *(.*)$"
-EITHER_ORDER = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b"
-NAMED_DAYS = [
-    day.replace("%b", month).replace("%Y", year)
-    for year in ("%y", "%Y")
-    for month in ("%b", "%B")
-    for day in ("%d-%b-%Y", "%b-%d-%Y")
-]
-AMBIGUOUS = "which may have its day or its month first. Set `date_order` to dmy or mdy"
 UNREADABLE = "which is not a timestamp such as 2026-03-01 09:30:00, 2026-03-01T09:30:00+01:00 or 1772357400"
 
 
@@ -44,7 +33,9 @@ class Stamps:
                 value = f"nullif({value}, 'nan')" if column.kind == "double" else value
                 stamp, is_dated = self._from_number(value, column), _is_day_number(value)
             case "text":
-                rows = f"select *, {self._to_iso(column)} as abt_iso from ({rows})"
+                rows = f"select *, {common_time(column, self.date_order)} as abt_time from ({rows})"
+                iso = f"case when abt_time is null then {to_iso(column, self.date_order)} end"
+                rows = f"select *, {iso} as abt_iso from ({rows})"
                 stamp, is_dated = self._from_text(column)
             case _:
                 raise InputError(f"the column {column.name!r} holds no timestamps. Set `columns.timestamp`.")
@@ -90,47 +81,18 @@ class Stamps:
             instant = f"if(regexp_matches(abt_iso, ':.*{ZONE}$'), {instant}, {local})"
         whole, fraction = f"cast({column.sql} as bigint)", f"cast(replace({column.sql}, ',', '.') as double)"
         stamp = f"""coalesce(case
+                when abt_time is not null then if(contains({column.sql}, ':'),
+                    {_in_zone("abt_time", self.source_zone)}, {self._midnight("abt_time")})
                 when strlen(abt_iso) > 10 then {instant}
                 when strlen(abt_iso) = 10 then {self._midnight("try_cast(abt_iso as date)")}
                 when abt_iso = 'whole' then {self._from_number(whole, column)}
                 when abt_iso = 'fraction' then {self._from_number(fraction, column)}
             end, if({is_missing(column.sql)}, null, {refuse(column, UNREADABLE)}))"""
-        is_dated = f"""case when abt_iso = 'whole' then {_is_day_number(whole)}
+        is_dated = f"""case
+            when abt_time is not null then not contains({column.sql}, ':')
+            when abt_iso = 'whole' then {_is_day_number(whole)}
             else coalesce(strlen(abt_iso) = 10, false) end"""
         return stamp, is_dated
-
-    def _to_iso(self, column: Column) -> str:
-        """Text rewritten in ISO form, or the word for the kind of number that it is, or null."""
-        text = column.sql
-        clock = f"regexp_extract(trim({text}), '{CLOCK}', ['h', 'm', 's', 'fraction', 'half', 'zone'])"
-        day = f"regexp_replace(regexp_replace(trim({text}), '{CLOCK}', ''), '[-/., ]+', '-', 'g')"
-        hour = """case lower(t.clock.half) when 'a' then t.clock.h::int % 12
-            when 'p' then t.clock.h::int % 12 + 12 else t.clock.h::int end"""
-        zone = r"regexp_replace(regexp_replace(t.clock.zone, '(?i)^(UTC|GMT|Z) ?', ''), '^(\pL)', ' \1')"
-        zone = f"if(t.clock.zone <> '' and {zone} = '', 'Z', {zone})"
-        time = f"""' ' || lpad(({hour})::text, 2, '0') || ':' || t.clock.m || ':' || lpad(t.clock.s, 2, '0')
-            || replace(t.clock.fraction, ',', '.') || {zone}"""
-        iso = f"strftime({self._day('t.day', column)}, '%Y-%m-%d') || if(t.clock.h = '', '', {time})"
-        # A list of one item lets the parts be named once, and only for the rows that need them.
-        rebuilt = f"list_transform([{{'day': {day}, 'clock': {clock}}}], lambda t: {iso})[1]"
-        return rf"""case
-            when regexp_full_match({text}, '{ISO}') then {text}
-            when regexp_full_match({text}, ' *(\d{{1,18}}|[1-8]\d{{18}}) *') then 'whole'
-            when regexp_full_match({text}, ' *\d{{1,16}}[.,]\d+ *') then 'fraction'
-            else nullif(regexp_extract({rebuilt}, '^{ISO}$'), '') end"""
-
-    def _day(self, day: str, column: Column) -> str:
-        day_first = f"try_strptime({day}, ['%d-%m-%y', '%d-%m-%Y'])"
-        month_first = f"try_strptime({day}, ['%m-%d-%y', '%m-%d-%Y'])"
-        either = (
-            f"if({day_first} <> {month_first}, {refuse(column, AMBIGUOUS)}, null), {day_first}, {month_first}"
-        )
-        ordered = {"dmy": day_first, "mdy": month_first, None: f"coalesce({either})"}[self.date_order]
-        return rf"""case
-            when regexp_matches({day}, '{EITHER_ORDER}') then {ordered}
-            when regexp_matches({day}, '^\d{{4}}-') then try_strptime({day}, '%Y-%m-%d')
-            else try_strptime(regexp_replace({day}, '^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*-', ''),
-                {literals(NAMED_DAYS)}) end"""
 
 
 def _in_zone(naive: str, zone: str) -> str:
@@ -143,12 +105,3 @@ def _is_day_number(value: str) -> str:
     """Whether a number is a date: 20260301, or a spreadsheet's count of days."""
     is_serial = f"{value} between 29221 and 109575 and {value} % 1 = 0"
     return f"coalesce({value} between 1.9e7 and 2.3e7 or ({is_serial}), false)"
-
-
-def date_orders(rows: str, column: Column) -> str:
-    """A query for each abt_file's order of day and month: null unless its dates allow exactly one."""
-    first, second = (f"try_cast(regexp_extract({column.sql}, '{EITHER_ORDER}', {n}) as int)" for n in (1, 2))
-    return f"""select abt_file, case
-        when max({first}) > 12 and max({second}) <= 12 then 'dmy'
-        when max({second}) > 12 and max({first}) <= 12 then 'mdy' end
-        from ({rows}) group by abt_file"""

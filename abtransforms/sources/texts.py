@@ -26,7 +26,7 @@ class Texts:
         self._copier = Copier(reader, folder, self.settings)
 
     def batches(self, files: Sequence[File], file_format: str) -> list[Batch]:
-        """One batch for each set of files whose columns have the same names and types. Empty files have none."""
+        """One batch for each set of files with the same columns and types. Empty files are in none."""
         homes = self._homes()
         if new := [file for file in files if file.name not in homes]:
             for pack in self._copier.copy(new, file_format):
