@@ -1,4 +1,5 @@
 import gzip
+import socket
 
 import duckdb
 import pytest
@@ -64,7 +65,7 @@ def test_partitioned_parquet_with_differing_types(tmp_path):
     assert read(tmp_path, path="*/*.parquet", where="day < 5") == [("7", 0, 1), ("7", 0, 19.99)]
 
 
-def test_s3(tmp_path):
+def test_s3(tmp_path, monkeypatch):
     server = pytest.importorskip("moto.server").ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
@@ -79,5 +80,31 @@ def test_s3(tmp_path):
         assert read(tmp_path, path="s3://bucket/a.*", storage=storage) == ROW * 2
         with pytest.raises(InputError, match=r"no file matches|no such bucket"):
             read(tmp_path, path="s3://absent/*.csv", storage=storage)
+        monkeypatch.setattr("moto.settings.INITIAL_NO_AUTH_ACTION_COUNT", 0)
+        with pytest.raises(InputError, match="refused access") as caught:
+            read(tmp_path, path="s3://bucket/a.*", storage=storage)
+        assert "hunter22" not in str(caught.value)
     finally:
         server.stop()
+
+
+@pytest.mark.parametrize(("listens", "message"), [(True, "did not answer"), (False, "connection to S3")])
+def test_s3_out_of_reach(tmp_path, listens, message):
+    pytest.importorskip("s3fs")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        if listens:
+            silent.listen()
+        storage = {"access_key": "dummy", "secret_key": "hunter22", "region": "us-east-1", "timeout": 0.2}
+        storage["endpoint"] = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match=message):
+            read(tmp_path, path="s3://bucket/*.csv", storage=storage)
+
+
+@pytest.mark.parametrize("where", ["version = '1.10'", "tags['size'] > 9", "tags.plan = 'pro'"])
+def test_where_sees_text_numbers_and_nested_fields(tmp_path, where):
+    (tmp_path / "e.jsonl").write_text(
+        '{"unit_id": 1, "timestamp": 0, "version": "1.1", "tags": {"size": 2}}\n'
+        '{"unit_id": 2, "timestamp": 0, "version": "1.10", "tags": {"size": 10, "plan": "pro"}, "value": 3}'
+    )
+    assert read(tmp_path, path="e.jsonl", where=where) == [("2", 0, 3)]
