@@ -1,0 +1,23 @@
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import duckdb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from abtransforms.sources.columns import Column
+from abtransforms.sources.stamps import Stamps
+
+
+@settings(max_examples=15)
+@given(st.integers(400_000_000, 2_100_000_000))
+def test_every_spelling_of_an_instant_agrees(seconds):
+    instant = datetime.fromtimestamp(seconds, UTC)
+    local = instant.astimezone(ZoneInfo("Asia/Kolkata"))
+    forms = ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%b %d, %Y %I:%M:%S %p", "%Y%m%d%H%M%S"]
+    texts = [instant.isoformat(), local.isoformat(), *map(local.strftime, forms)]
+    texts += [str(seconds * 1000**power) for power in range(4)]
+    rows = Stamps("Asia/Kolkata", "UTC", "dmy").stamped("select unnest(?) as ts", Column("ts", "text", "ts"))
+    with duckdb.connect() as connection:
+        found = connection.execute(f"select distinct abt_stamp from ({rows})", [texts]).fetchall()
+    assert found == [(seconds * 10**6,)]
