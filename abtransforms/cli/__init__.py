@@ -8,6 +8,7 @@ import click
 from abtransforms.cli.check import check
 from abtransforms.cli.compare import compare
 from abtransforms.cli.demo import demo
+from abtransforms.cli.init import init
 from abtransforms.cli.plan import plan
 from abtransforms.cli.reading import query, report, status
 from abtransforms.cli.run import run
@@ -36,7 +37,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, check, run, status, query, report, compare, plan],
+    commands=[demo, init, check, run, status, query, report, compare, plan],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="abtransforms")

@@ -49,7 +49,12 @@ def compare(
     from abtransforms.inference.comparison import compare
 
     is_file = len(totals) == 1 and ("=" not in totals[0] or Path(totals[0]).exists())
-    frame = _from_file(Path(totals[0]), by) if is_file else _from_arguments(totals)
+    if is_file:
+        from abtransforms.sources.totals import read_table
+
+        frame, by = read_table(Path(totals[0])), tuple(column.strip().lower() for column in by)
+    else:
+        frame = _from_arguments(totals)
     parameters: dict[str, Any] = (
         dict(pair.strip().partition("=")[::2] for pair in prior.split(",")) if prior else {}
     )
@@ -74,7 +79,3 @@ def _from_arguments(arguments: tuple[str, ...]) -> "pl.DataFrame":
     if (frame["units"] % 1 == 0).all() and frame["units"].abs().le(2**53).all():
         frame = frame.cast({"units": pl.Int64})
     return frame.drop("variance") if frame["variance"].is_null().all() else frame
-
-
-def _from_file(path: Path, by: tuple[str, ...]) -> "pl.DataFrame":
-    raise NotImplementedError

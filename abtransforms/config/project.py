@@ -132,7 +132,7 @@ class Project(Model):
         return min(self.last_day(name) or through, through)
 
     def source_hash(self, name: str) -> str:
-        return digest(self.sources[name].model_dump_json(exclude_defaults=True))
+        return digest(self.sources[name].model_dump_json(exclude_defaults=True, exclude={"storage"}))
 
     def definition_hashes(self) -> dict[str, str]:
         """For each experiment, a hash of everything in the configuration that its results depend on."""
