@@ -1,5 +1,7 @@
 """The tests' own connections to the servers, which load tables and read what was published."""
 
+from contextlib import contextmanager
+
 import polars as pl
 
 
@@ -39,18 +41,27 @@ class Spark:
     SLOW = "java_method('java.lang.Thread', 'sleep', 200L) is not null"
 
     def __init__(self, url):
+        self.url = self.reader_url = url
+
+    @contextmanager
+    def session(self):
+        """A new one each time, since a session remembers the tables that it has read."""
         from pyspark.sql.connect.session import SparkSession
 
-        self.url = self.reader_url = url
-        self.session = SparkSession(url)
-        self.session.conf.set("spark.sql.session.timeZone", "UTC")
+        session = SparkSession(self.url)
+        try:
+            yield session
+        finally:
+            session.stop()
 
     def execute(self, *statements):
-        for statement in statements:
-            self.session.sql(statement)
+        with self.session() as session:
+            for statement in statements:
+                session.sql(statement)
 
     def read(self, select):
-        return pl.DataFrame(self.session.sql(select).toArrow())
+        with self.session() as session:
+            return pl.DataFrame(session.sql(select).toArrow())
 
     def load(self, name, files):
         self.execute(
@@ -58,4 +69,4 @@ class Spark:
         )
 
     def close(self):
-        self.session.stop()
+        """No session outlives a call."""

@@ -51,6 +51,7 @@ EXPERIMENTS = {
         "variants": {"Ärmel": 1, HOSTILE: 1},
         "segments": ["country"],
         "secondary": ["revenue", "odd"],
+        "sticky": True,
         "adaptive": {"source": "weights"},
     },
 }
