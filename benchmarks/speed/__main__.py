@@ -7,8 +7,6 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tabulate import tabulate
-
 from benchmarks.speed import sections
 
 SECTIONS = {
@@ -37,6 +35,8 @@ with tempfile.TemporaryDirectory() as scratch:
     folder = (arguments.folder or Path(scratch)).absolute()
     bench = sections.Bench(folder, arguments.users, arguments.repeats, arguments.only, arguments.yardstick)
     for name in arguments.sections or SECTIONS:
-        print(
-            tabulate(SECTIONS[name](bench), "keys", "github", disable_numparse=True), end="\n\n", flush=True
-        )
+        for index, row in enumerate(SECTIONS[name](bench)):
+            heading = [row.keys(), ["---"] * len(row)] if index == 0 else []
+            for cells in (*heading, row.values()):
+                print(f"| {' | '.join(cells)} |", flush=True)
+        print()

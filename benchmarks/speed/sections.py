@@ -10,7 +10,7 @@ from typing import Any
 from abtransforms.hashing import digest
 from benchmarks import statistics_speed
 from benchmarks.speed.harness import CLI, Timing, Trial, timed
-from benchmarks.speed.warehouse import FIRST_DAY, Shape
+from benchmarks.speed.warehouse import LAST_DAY, Shape
 
 Row = dict[str, str]
 Edit = Callable[[dict[str, Any]], object]
@@ -42,7 +42,7 @@ class Bench:
                 # In a process of its own, because later ones would inherit this one's peak of memory.
                 call = f"write_warehouse(Path({str(warehouse)!r}), {shape!r})"
                 timed([sys.executable, "-c", f"from benchmarks.speed.warehouse import *; {call}"])
-        return Trial(warehouse, self.folder / "project", shape.last_day, self.repeats)
+        return Trial(warehouse, self.folder / "project", LAST_DAY, self.repeats)
 
 
 def targets(bench: Bench) -> Iterator[Row]:
@@ -113,7 +113,7 @@ def features(bench: Bench) -> Iterator[Row]:
         }
         on_experiments(guardrails=["per_view"])(project)
 
-    ramp = [{"from": FIRST_DAY + timedelta(10), "variants": {"v0": 1, "v1": 1}}]
+    ramp = [{"from": LAST_DAY - timedelta(17), "variants": {"v0": 1, "v1": 1}}]
     edits: dict[str, Edit] = {
         "None": lambda project: None,
         "CUPED on all four metrics": on_metrics(
@@ -126,7 +126,7 @@ def features(bench: Bench) -> Iterator[Row]:
         "Activation": on_experiments(activation="page_view"),
         "A segment of 30 levels": on_experiments(segments=["country"]),
         "An allocation and an excluded day": on_experiments(
-            allocations=ramp, exclude_days=[FIRST_DAY + timedelta(5)]
+            allocations=ramp, exclude_days=[LAST_DAY - timedelta(22)]
         ),
     }
     without: list[Timing] = []
@@ -175,7 +175,7 @@ def shapes(bench: Bench) -> Iterator[Row]:
 
 def finished(bench: Bench) -> Iterator[Row]:
     def with_finished(count: int) -> Edit:
-        past = {"start": FIRST_DAY - timedelta(60), "end": FIRST_DAY - timedelta(33)}
+        past = {"start": LAST_DAY - timedelta(87), "end": LAST_DAY - timedelta(60)}
         return lambda project: project["experiments"].update(
             {f"past_{index}": project["experiments"]["exp_0"] | past for index in range(count)}
         )

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import yaml
 
-FIRST_DAY = date(2026, 3, 1)
+LAST_DAY = date(2026, 3, 28)
 METRICS: dict[str, dict[str, str]] = {
     "click": {"type": "conversion", "event": "click"},
     "purchase_72h": {"type": "conversion", "event": "purchase", "window": "72h"},
@@ -34,8 +34,8 @@ class Shape:
     layout: Literal["daily", "hourly", "unsorted", "csv", "table"] = "daily"
 
     @property
-    def last_day(self) -> date:
-        return FIRST_DAY + timedelta(self.days - 1)
+    def first_day(self) -> date:
+        return LAST_DAY - timedelta(self.days - 1)
 
 
 def write_warehouse(folder: Path, shape: Shape) -> None:
@@ -49,7 +49,7 @@ def write_warehouse(folder: Path, shape: Shape) -> None:
     )
     arms = rng.integers(shape.variants, size=experiments.shape)
     for offset in range(shape.days):
-        day = FIRST_DAY + timedelta(offset)
+        day = shape.first_day + timedelta(offset)
         users = (rng.random(4 * shape.users // shape.days) ** 2 * shape.users).astype(int)
         stamps = np.datetime64(day, "us") + np.sort(rng.integers(86_000_000_000, size=len(users)))
         visits = pl.DataFrame({"unit_id": ids.gather(users), "timestamp": stamps})
@@ -98,7 +98,7 @@ def _project(shape: Shape) -> dict[str, Any]:
     primary, *secondary = metrics
     experiments = {
         f"exp_{index}": {
-            "start": FIRST_DAY + timedelta(index % 4),
+            "start": shape.first_day + timedelta(index % 4),
             "variants": {f"v{arm}": 1 for arm in range(shape.variants)},
             "primary": primary,
             "secondary": list(secondary),
