@@ -1,6 +1,8 @@
 """What users are told when a server is wrong, slow or gone."""
 
+import signal
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -75,6 +77,24 @@ def test_a_statement_that_runs_too_long_is_cancelled(fails, warehouse, server):
     settings = on_server(warehouse, server).config | {"engine": {"timeout": "1s"}}
     settings["sources"]["exposures"]["where"] = server.SLOW
     assert "`engine.timeout`" in fails(1, **settings)
+
+
+def test_an_interrupt_stops_the_work_on_postgres(warehouse, postgres):
+    remote = on_server(warehouse.traffic(1, a=(1, 2)), postgres)
+    remote.config["sources"]["exposures"]["where"] = "(select pg_sleep(600)) is not null"
+    remote.config["warehouse"] += "?application_name=mine"
+    sleepers = "select pid from pg_stat_activity where wait_event = 'PgSleep' and application_name = 'mine'"
+    command = [sys.executable, "-m", "abtransforms", "run", "-c", remote.write(), "--through", str(day(1))]
+    run = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    try:
+        while postgres.read(sleepers).is_empty():
+            assert run.poll() is None
+            time.sleep(0.1)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(timeout=30) == 1
+    finally:
+        run.kill()
+    assert postgres.read(sleepers).is_empty()
 
 
 def test_a_lost_connection_is_a_failure(fails, warehouse, server):

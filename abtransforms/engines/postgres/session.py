@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -88,8 +88,11 @@ class PostgresSession(Session):
                 pool.submit(one.arrow, select): one for one, select in zip(sessions, selects, strict=True)
             }
             try:
-                for future in as_completed(running):
-                    future.result()
+                pending = set(running)
+                while pending:  # in short waits, since an interrupt does not end a long one
+                    done, pending = wait(pending, 0.2, FIRST_EXCEPTION)
+                    for future in done:
+                        future.result()
             finally:  # after a failure or an interrupt, the server must not go on
                 for future, session in running.items():
                     if not future.done():
