@@ -4,7 +4,10 @@ import json
 import shutil
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MANIFEST = "manifest.json"
 
@@ -28,6 +31,16 @@ class Cache:
 
     def new_file(self) -> str:
         return f"{uuid.uuid4().hex}.parquet"
+
+    def write(self, frame: "pl.DataFrame") -> str:
+        name = self.new_file()
+        frame.write_parquet(self.folder / name, compression="lz4", statistics=False)
+        return name
+
+    def read(self, name: str) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.read_parquet(self.folder / name, glob=False, hive_partitioning=False)
 
     def commit(self, layout: str, state: dict[str, Any], files: list[str]) -> None:
         """Make `state` the current one, and delete every file but `files`."""

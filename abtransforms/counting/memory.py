@@ -31,30 +31,22 @@ class Memory:
         state = cache.load(layout)
         if state is None:
             return cls()
-
-        def read(name: str) -> pl.DataFrame:
-            return pl.read_parquet((cache.folder / name).read_bytes())
-
         state["stream_ids"] = {Stream(*stream): id_ for stream, id_ in state["stream_ids"]}
-        state["census"] = {source: read(name) for source, name in state["census"].items()}
-        state["changes"] = Changes(*map(read, state["changes"]))
+        state["census"] = {source: cache.read(name) for source, name in state["census"].items()}
+        state["changes"] = Changes(*map(cache.read, state["changes"]))
         state["parts"] = [Part(*part) for part in state["parts"]]
         return cls(**state)
 
     def save(self, cache: Cache, layout: str) -> None:
-        files = [*self.keys, *(name for part in self.parts for name in (part.exposures, part.events))]
-
-        def write(frame: pl.DataFrame) -> str:
-            files.append(cache.new_file())
-            frame.write_parquet(cache.folder / files[-1], compression="lz4", statistics=False)
-            return files[-1]
-
+        census = {source: cache.write(frame) for source, frame in self.census.items()}
+        changes = [cache.write(frame) for frame in self.changes or () if frame is not None]
+        parts = [name for part in self.parts for name in (part.exposures, part.events)]
         state = vars(self) | {
             "stream_ids": list(self.stream_ids.items()),
-            "census": {source: write(frame) for source, frame in self.census.items()},
-            "changes": [write(frame) for frame in self.changes or () if frame is not None],
+            "census": census,
+            "changes": changes,
         }
-        cache.commit(layout, state, files)
+        cache.commit(layout, state, [*self.keys, *parts, *census.values(), *changes])
 
     def renumber(self, keys: Iterable[Key], known: Mapping[Key, int]) -> dict[Key, int]:
         """An id for each key: the one that its cached rows carry, or one never used."""

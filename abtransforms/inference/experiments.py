@@ -1,12 +1,13 @@
 """From the totals of experiments to their results: combine the periods, adjust, and take posteriors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import polars as pl
 
 from abtransforms.config import Project
 from abtransforms.inference.adjustments import adjust, cuped_coefficients
-from abtransforms.inference.models import posteriors
+from abtransforms.inference.models import memo, posteriors
 from abtransforms.inference.pairs import pair_up
 from abtransforms.inference.periods import MOMENTS, add_up, anchor, side_by_side
 from abtransforms.inference.plan import VARIANT_DAY, Plan, attach
@@ -26,30 +27,35 @@ class Inference:
     """`results` holds daily_results' columns, the metric's traits and the totals that the posterior saw.
 
     `pairs` has a row for each challenger that is compared, with its adjusted moments and the control's.
+    `memos` spare the next call the posteriors of the days that have not changed.
     """
 
     results: pl.DataFrame
     segment_results: pl.DataFrame
     pairs: pl.DataFrame
     plan: Plan
+    memos: Mapping[str, pl.DataFrame]
 
 
-def infer(project: Project, counts: Counts, *, lifts: bool = True) -> Inference:
+def infer(
+    project: Project, counts: Counts, *, lifts: bool = True, memos: Mapping[str, pl.DataFrame] | None = None
+) -> Inference:
     """The results of every experiment, metric and day. `lifts=False` leaves the costly lifts null."""
-    plan = Plan(project, counts)
-    results, pairs = _compare(plan, counts.totals, COMPARISON, lifts)
+    plan, known, kept = Plan(project, counts), memos or {}, {}
+    results, pairs, kept["results"] = _compare(plan, counts.totals, COMPARISON, lifts, known.get("results"))
     if counts.segment_totals.is_empty():
-        return Inference(results, SEGMENT_RESULTS.empty(), pairs, plan)
-    segments, _ = _compare(plan, counts.segment_totals, [*COMPARISON, "segment", "level"], lifts)
+        return Inference(results, SEGMENT_RESULTS.empty(), pairs, plan, kept)
+    key = [*COMPARISON, "segment", "level"]
+    segments, _, kept["segments"] = _compare(plan, counts.segment_totals, key, lifts, known.get("segments"))
     level = ["experiment", "segment", "level", "day"]
     cells = counts.segment_units.join(plan.period_shares, on=["experiment", "period", "variant"])
     splits = split_to_date(cells, level).rename({"p_value": "srm_p_value"})
-    return Inference(results, attach(segments, splits, level), pairs, plan)
+    return Inference(results, attach(segments, splits, level), pairs, plan, kept)
 
 
 def _compare(
-    plan: Plan, totals: pl.DataFrame, key: list[str], lifts: bool
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+    plan: Plan, totals: pl.DataFrame, key: list[str], lifts: bool, known: pl.DataFrame | None
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     arm = [*key, "variant"]
     cells = totals.with_columns(
         mean=pl.when(units > 0).then(pl.col("total") / units),
@@ -66,7 +72,8 @@ def _compare(
     rows = attach(
         attach(_described(plan, observed.select(arm)), effective.select(*arm, *EFFECTIVE), arm), counted, arm
     )
-    results = posteriors(plan.project, rows, key, lifts).rename(EFFECTIVE)
+    computed = posteriors(plan.project, rows, key, lifts, known)
+    results = computed.rename(EFFECTIVE)
     if baselines.height:
         results = results.update(
             _against_baselines(plan, arms, baselines, key, lifts), on=arm, include_nulls=True
@@ -77,7 +84,7 @@ def _compare(
         mean=pl.when(denominator != 0).then(pl.col("total") / denominator),
         denominator_total=pl.when("is_ratio").then("paired_total"),
     )
-    return results, pair_up(arms, baselines, key)
+    return results, pair_up(arms, baselines, key), memo(computed, key)
 
 
 def _combine(plan: Plan, cells: pl.DataFrame, key: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -48,14 +49,23 @@ def with_posteriors(
     constants: dict[str, str | float] = {
         f"prior_{key}": value for key, value in getattr(metric, "prior", None) or ()
     }
-    # NaN is how the arrays say "cannot be computed", and it becomes null below.
-    with np.errstate(all="ignore"):
-        for rows in _batches(group_numbers(frame, by), is_control):
+
+    def estimate(rows: Integers) -> tuple[str, dict[str, Floats]]:
+        # NaN is how the arrays say "cannot be computed", and it becomes null below.
+        with np.errstate(all="ignore"):
             posterior = metric.posterior(totals[rows]).where_exists()
-            constants["model"] = posterior.name
             found = {f"posterior_{name}": values for name, values in posterior.parameters.items()}
             found |= describe(posterior) | estimator(posterior, direction)
-            found |= exact_lifts(posterior) if lifts else {}
+            return posterior.name, found | (exact_lifts(posterior) if lifts else {})
+
+    batches = list(_batches(group_numbers(frame, by), is_control))
+    # Draws from one seeded stream must keep their order, and a few rows are not worth a thread.
+    in_parallel = estimator is exact_ranks and frame.height > BATCH_ROWS
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        for rows, (model, found) in zip(
+            batches, (pool.map if in_parallel else map)(estimate, batches), strict=True
+        ):
+            constants["model"] = model
             for name, values in found.items():
                 columns[name][rows] = np.where(np.isinf(values), np.nan, values)
             without_control = rows[~is_control[rows[:, 0]]]

@@ -1,12 +1,12 @@
 """The steps from the sources to the tables, none of which changes the results."""
 
 from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 
 import polars as pl
 
-from abtransforms.decision import decide
-from abtransforms.inference import infer
 from abtransforms.schemas.history import ALLOCATION_LOG, EXPERIMENTS, SOURCE_DAYS
 from abtransforms.schemas.results import DAILY_RESULTS, NEXT_ALLOCATION, SEGMENT_RESULTS
 from abtransforms.schemas.table import Table
@@ -21,7 +21,13 @@ from abtransforms.store import Store
 
 def compute(scope: Scope, inputs: Inputs, store: Store) -> Generator[Stage, None, dict[Table, pl.DataFrame]]:
     """Yield the first three stages, and return the tables to publish."""
-    counted, served = extract(scope, inputs)
+    import_module("numpy")  # here, since Polars and DuckDB must not find it half imported
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(import_module, "scipy.special")  # takes a third of a second, in which the SQL can run
+        counted, served = extract(scope, inputs)
+    from abtransforms.decision import decide
+    from abtransforms.steps.infer import infer
+
     rows = {f"rows in {name}": int(census["row_count"].sum()) for name, census in counted.census.items()}
     yield Stage("events_pulled", {"days counted": counted.days, **rows}, scope.notes)
 
@@ -32,7 +38,7 @@ def compute(scope: Scope, inputs: Inputs, store: Store) -> Generator[Stage, None
     figures = {"experiments": len(scope.project.experiments), "units": int(counts.cohorts["units"].sum())}
     yield Stage("variant_totals", {**figures, "rows": counts.totals.height})
 
-    inference = infer(scope.project, counts)
+    inference = infer(scope, counts)
     yield Stage(
         "posteriors", {"rows": inference.results.height, "segment rows": inference.segment_results.height}
     )

@@ -112,3 +112,11 @@ def test_the_cache_is_disposable(warehouse, tmp_path_factory, damage):
     }[damage]()
     warehouse.traffic(2, a=(3, 5), b=(2, 5)).run(day(2))
     assert_equals_a_fresh_run(warehouse, 2, tmp_path_factory.mktemp("fresh"))
+
+
+def test_posteriors_are_not_reused_under_another_prior(warehouse):
+    warehouse.traffic(1, a=(1, 5), b=(2, 5)).run(day(1))
+    warehouse.config["metrics"]["click"]["prior"] = {"alpha": 3, "beta": 7}
+    warehouse.run(day(2))
+    alphas = warehouse.table("daily_results").filter(metric="click")["posterior_alpha"]
+    assert alphas.to_list() == [4, 4, 5, 5]
