@@ -1,6 +1,10 @@
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import click
+
+from abtransforms.cli.output import printable
 
 
 @click.command()
@@ -14,13 +18,19 @@ def init(paths: tuple[Path, ...]) -> None:
     target = Path("experiments.yaml")
     if target.exists() or target.is_symlink():
         raise InputError(f"{target} exists already: move it away to start afresh")
-    found = discover(
-        paths or [Path()], Path.cwd(), lambda problem: click.echo(f"Skipped {problem}", err=True)
-    )
-    text = draft(list(found))
+    warn = partial(click.echo, err=True)
+    profiles = list(discover(paths or [Path()], Path.cwd(), lambda problem: warn(printable(problem))))
+    text = draft(profiles, datetime.now(UTC).date())
     with target.open("x", encoding="utf-8") as file:
         file.write(text or TEMPLATE)
     if text:
-        click.echo(f"Wrote {target}. Confirm its weights and primary metrics, then run `abtransforms run`.")
+        if any(found.is_order_guessed for found in profiles):
+            warn(
+                "Some dates may have their day or their month first, so `date_order` is a guess: confirm it."
+            )
+        click.echo(f"Wrote {target}. Confirm its weights and primary metrics, then run `abtransforms check`.")
     else:
-        click.echo(f"Found no exposures and events, so {target} is a template. Fill it in.")
+        click.echo(
+            f"Found no exposures (an id, a time and a variant) with events (an id and a time), so {target} "
+            "is a template. Fill it in."
+        )

@@ -51,7 +51,7 @@ def listed(names: Sequence[str]) -> str:
 
 def role_columns(source: Source, needs: Needs) -> dict[str, str]:
     """The name of the column that plays each needed role."""
-    roles = needs.roles | {"timestamp"} | ({"unit_id"} if needs.has_units else set())
+    roles = needs.roles | {"unit_id", "timestamp"}
     return {role: name for role in ROLES if role in roles and (name := source.column(role))}
 
 

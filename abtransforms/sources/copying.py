@@ -2,7 +2,6 @@
 
 import glob
 import uuid
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,9 +12,9 @@ import duckdb
 from abtransforms.errors import InputError
 from abtransforms.sources.casts import trimmed
 from abtransforms.sources.columns import Column, find, fold, role_columns
-from abtransforms.sources.dates import AMBIGUOUS, date_orders
+from abtransforms.sources.dates import UNSETTLED, date_orders, one_order
 from abtransforms.sources.failures import blames_input
-from abtransforms.sources.guessing import guess, survey
+from abtransforms.sources.guessing import guesses, survey
 from abtransforms.sources.listing import File
 from abtransforms.sources.packs import Member, Pack
 from abtransforms.sources.parquet import scan
@@ -68,11 +67,12 @@ class Copier:
         wanted = reader.wanted(name for name, _ in parsed.cells)
         cells = [(name, sql) for name, sql in parsed.cells if fold(name) in wanted]
         columns = [Column(name, "text", f"abt_{index}") for index, (name, _) in enumerate(cells)]
-        texts = [f"{trimmed(sql)} as abt_{index}" for index, (_, sql) in enumerate(cells)]
-        rows = f"select {', '.join(['abt_file', *texts])} from ({parsed.sql})"
+        raw = ", ".join(["abt_file", *(f"{sql} as abt_{index}" for index, (_, sql) in enumerate(cells))])
+        texts = ", ".join(["abt_file", *(f"{trimmed(column.sql)} as {column.sql}" for column in columns)])
+        rows = f"select {texts} from (select {raw} from ({parsed.sql}))"
         timestamp = find(columns, reader.source.column("timestamp") or "")
         try:
-            count = self._write(rows, columns, timestamp, parsed, path)
+            count, orders = self._write(rows, columns, timestamp, parsed, path)
             if parsed.row_count is not None and count != parsed.row_count:
                 raise MisreadError(f"{count:,} of {parsed.row_count:,} rows were read")
         except Exception:
@@ -90,7 +90,10 @@ class Copier:
                 file.name,
                 file.signature,
                 list(parsed.names[index]),
-                {name: guess(found[index], reader.source, parsed.delimiter) for name, found in forms.items()},
+                guesses(
+                    {name: found[index] for name, found in forms.items()}, reader.source, parsed.delimiter
+                ),
+                orders.get(file.name),
             )
             for index, file in enumerate(parsed.files)
         ]
@@ -100,31 +103,28 @@ class Copier:
 
     def _write(
         self, rows: str, columns: Sequence[Column], timestamp: Column | None, parsed: Parsed, path: Path
-    ) -> int:
+    ) -> tuple[int, dict[str, str | None]]:
+        """The number of rows written, and the order of day and month in each file that needed one."""
         reader = self.reader
         outputs = [
             "abt_file as abt_member",
             *(f"{self._stored(column)} as {column.sql}" for column in columns),
         ]
         if timestamp is None:
-            return self._save(f"select {', '.join(outputs)} from ({rows})", path)
+            return self._save(f"select {', '.join(outputs)} from ({rows})", path), {}
         select = f"select {', '.join(outputs)}, abt_stamp, abt_is_dated from"
         try:
-            return self._save(f"{select} ({reader.casts.stamped(rows, timestamp)})", path)
+            return self._save(f"{select} ({reader.casts.stamped(rows, timestamp)})", path), {}
         except duckdb.Error as error:
-            if AMBIGUOUS not in str(error):
+            if UNSETTLED not in str(error):
                 raise
-        # Each file has to settle its own order, so that no file's meaning hangs on another's.
-        files_by_order = defaultdict(list)
-        for index, order in reader.connection.execute(date_orders(rows, timestamp)).fetchall():
-            files_by_order[order].append(index)
-        parts = [
-            replace(reader.casts, date_order=order).stamped(
-                f"from ({rows}) where abt_file in {indexes}", timestamp
-            )
-            for order, indexes in files_by_order.items()
-        ]
-        return self._save(f"{select} ({' union all '.join(parts)})", path)
+            shown = reader.connection.execute(date_orders(rows, timestamp)).fetchall()
+            orders = {parsed.files[index].name: order for index, order in shown}
+            # Each file has to settle its own order, so that no file's meaning hangs on another's.
+            if None in orders.values():
+                raise
+        casts = replace(reader.casts, date_order=one_order(orders))
+        return self._save(f"{select} ({casts.stamped(rows, timestamp)})", path), orders
 
     def _save(self, select: str, path: Path) -> int:
         options = (

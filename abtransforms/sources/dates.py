@@ -1,5 +1,8 @@
 """DuckDB SQL that reads dates and times as people and programs write them."""
 
+from collections.abc import Mapping
+
+from abtransforms.errors import InputError
 from abtransforms.sources.columns import Column
 from abtransforms.sources.quoting import literals
 from abtransforms.sources.spelling import refuse
@@ -7,30 +10,49 @@ from abtransforms.sources.spelling import refuse
 # Abbreviations such as CST and IST are left out: each stands for several zones.
 ZONE = r"(?:Z|[-+]\d\d(?::?\d\d)?| UTC| [A-Z][a-z]+/[A-Za-z_/]+)"
 ISO = rf"\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?{ZONE}?)?"
+ISO_START = "____-__-_____:__:__"
 CLOCK = r"(?i)[T ,]+(\d{1,2}):(\d\d)(?::(\d\d)([.,]\d+)?)?[ \x{202f}]*(?:([ap])\.?m\.?)? *(.*)$"
-EITHER_ORDER = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b"
+EITHER_ORDER = r"^ *(\d\d?)[-/., ]+(\d\d?)[-/., ]+\d"
 NAMED_DAYS = [
     day.replace("%b", month).replace("%Y", year)
     for year in ("%y", "%Y")
     for month in ("%b", "%B")
     for day in ("%d-%b-%Y", "%b-%d-%Y")
 ]
-AMBIGUOUS = "which may have its day or its month first. Set `date_order` to dmy or mdy"
+# By the pattern that tells each from those below it.
+CLOCKS = {"%:%:%M": " %I:%M:%S %p", "%M": " %I:%M %p", "%:%:%": " %H:%M:%S", "%:%": " %H:%M", "%": ""}
+UNSETTLED = "and nothing settles whether the day or the month comes first. Set `date_order` to dmy or mdy"
 
 
-def common_time(column: Column, order: str | None) -> str:
+def common_time(text: str, order: str | None) -> str:
     """The timestamp of the commonest forms without an offset, or null. Many times as fast as `to_iso`."""
-    text = column.sql
-    has_zone = " or ".join(f"{text} like '%:%{mark}%'" for mark in "+-Z ")
-    slashed = f"replace({text}, '.', '/')"
+    has_zone = " or ".join(f"{text} like '%:%{mark}%'" for mark in "Z+- ")
     branches = [
-        rf"when regexp_full_match({text}, '\d\d?[/.]\d\d?[/.]\d{{4}}{clock}') "
-        f"then {_ordered(slashed, [f'%d/%m/%Y{form}'], column, order)}"
-        for clock, form in (("", ""), (r" \d\d?:\d\d", " %H:%M"), (r" \d\d?:\d\d:\d\d", " %H:%M:%S"))
+        f"""when {text} like '{ISO_START}%' then
+            case when strlen({text}) = 19 or not ({has_zone}) then try_cast({text} as timestamp) end"""
     ]
+    for mark in "/." if order else "":
+        day = mark.join(["%d", "%m", "%Y"] if order == "dmy" else ["%m", "%d", "%Y"])
+        clocks = [
+            f"when {text} like '{like}' then try_strptime({text}, '{day}{c}')" for like, c in CLOCKS.items()
+        ]
+        # %Y would take 26 for the year 26.
+        time = f"nullif(greatest(case {' '.join(clocks)} end, timestamp '1000-01-01'), '1000-01-01')"
+        branches.append(f"when contains({text}, '{mark}') then {time}")
+    return f"case {' '.join(branches)} end"
+
+
+def common_instant(text: str) -> str:
+    """Likewise, the microseconds of an ISO time with an offset, or of seconds or milliseconds since 1970."""
+    has_offset = f"suffix({text}, 'Z') or {text} like '%+__:__' or {text} like '%-__:__'"
+    number = f"try_cast({text} as bigint)"
     return f"""case
-        when {text} like '____-__-_____:__:__%' then if({has_zone}, null, try_cast({text} as timestamp))
-        {" ".join(branches)} end"""
+        when {text} like '{ISO_START}%' then
+            case when {has_offset} then epoch_us(try_cast({text} as timestamptz)) end
+        when contains({text}, '.') then null
+        when strlen({text}) = 13 and {number} between 1e12::bigint and 1e13::bigint then {number} * 1000
+        when strlen({text}) = 10 and {number} between 1e9::bigint and 1e10::bigint then {number} * 1000000
+        end"""
 
 
 def to_iso(column: Column, order: str | None) -> str:
@@ -55,29 +77,34 @@ def to_iso(column: Column, order: str | None) -> str:
 
 
 def date_orders(rows: str, column: Column) -> str:
-    """A query for each abt_file's order of day and month: null unless its dates allow exactly one."""
+    """A query for each abt_file whose dates need an order: the one that they show, or null."""
     first, second = (f"try_cast(regexp_extract(start, '{EITHER_ORDER}', {n}) as int)" for n in (1, 2))
     return f"""select abt_file, case
         when max({first}) > 12 and max({second}) <= 12 then 'dmy'
         when max({second}) > 12 and max({first}) <= 12 then 'mdy' end
-        from (select distinct abt_file, split_part({column.sql}, ' ', 1) as start from ({rows}))
-        group by abt_file"""
+        from (select distinct abt_file, left({column.sql}, 9) as start from ({rows}))
+        group by abt_file having bool_or({first} <> {second})"""
+
+
+def one_order(orders: Mapping[str, str | None]) -> str | None:
+    """The order of day and month that some files show, by their names. They must not differ."""
+    files = {order: name for name, order in orders.items() if order}
+    if len(files) > 1:
+        raise InputError(
+            f"dates have the day first in {files['dmy']} and the month first in {files['mdy']}. "
+            "Save all the files in one order: `date_order` cannot suit both."
+        )
+    return next(iter(files), None)
 
 
 def _day(day: str, column: Column, order: str | None) -> str:
-    numbered = _ordered(day, ["%d-%m-%y", "%d-%m-%Y"], column, order)
+    day_first, month_first = (
+        f"try_strptime({day}, ['{start}-%y', '{start}-%Y'])" for start in ("%d-%m", "%m-%d")
+    )
+    either = f"if({day_first} is distinct from {month_first}, {refuse(column, UNSETTLED)}, {day_first})"
+    numbered = {"dmy": day_first, "mdy": month_first, None: either}[order]
     named = f"regexp_replace({day}, '^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*-', '')"
     return rf"""case
-        when regexp_matches({day}, '{EITHER_ORDER}') then {numbered}
+        when regexp_full_match({day}, '\d\d?-\d\d?-(\d\d){{1,2}}') then {numbered}
         when regexp_matches({day}, '^\d{{4}}-') then try_strptime({day}, '%Y-%m-%d')
         else try_strptime({named}, {literals(NAMED_DAYS)}) end"""
-
-
-def _ordered(text: str, forms: list[str], column: Column, order: str | None) -> str:
-    """`forms` have the day first. With no order given, a date must be valid in one order only."""
-    day_first = f"try_strptime({text}, {literals(forms)})"
-    month_first = f"try_strptime({text}, {literals(f'%m{form[2]}%d{form[5:]}' for form in forms)})"
-    either = (
-        f"if({day_first} <> {month_first}, {refuse(column, AMBIGUOUS)}, coalesce({day_first}, {month_first}))"
-    )
-    return {"dmy": day_first, "mdy": month_first, None: either}[order]

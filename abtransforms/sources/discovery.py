@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from abtransforms.errors import InputError
@@ -15,47 +16,52 @@ from abtransforms.sources.profiling import Profile, profile
 from abtransforms.sources.quoting import identifier
 from abtransforms.sources.tables import attach
 
+Warn = Callable[[str], None]
+# Dates, counters and random names, as in 2026-03-01 and part-00000-e4f1c2.
+SERIAL = re.compile(r"(?:(?<![a-z])[a-f]*)?\d[a-z\d]*(?:[-_.]+(?:[a-f]*\d[a-z\d]*|[a-f]+(?=[-.])))*", re.I)
 
-def discover(paths: Sequence[Path], folder: Path, warn: Callable[[str], None]) -> Iterator[Profile]:
+
+def discover(paths: Sequence[Path], folder: Path, warn: Warn) -> Iterator[Profile]:
     """Names are relative to `folder`. What cannot be read is passed over, with a warning."""
     groups = defaultdict(list)
     for path in paths:
-        if path.is_dir() and not any(path.iterdir()):
-            continue
-        for file in local_files(os.path.relpath(path, folder), folder):
+        for file in local_files(os.path.relpath(path, folder), folder, may_be_none=True):
             name = file.name.removeprefix("./")
-            if format_of(name):
-                groups[_pattern(name) if path.is_dir() else name].append(file)
-            elif name.endswith(".duckdb") and "results" not in name:
+            may_be_warehouse = name.endswith(".duckdb") and Path(name).stem != "results"
+            if name.endswith((".duckdb", ".ddb", ".db")) if path.is_file() else may_be_warehouse:
                 yield from _tables(name, folder, warn)
+            elif path.is_file():
+                groups[name].append(file)
+            elif format_of(name):
+                groups[_pattern(name)].append(file)
     for pattern, files in groups.items():
-        try:
-            with browser(folder) as reader, at(pattern):
-                found = profile(reader, view_of_files(reader, files), {"path": pattern})
-            yield from filter(None, [found])
-        except InputError as error:
-            warn(str(error))
+        with _skipping(pattern, warn), browser(folder) as reader:
+            yield from profile(reader, view_of_files(reader, files), {"path": pattern})
 
 
 def _pattern(name: str) -> str:
     """A glob for a file and those that differ from it only in a date, a number or a partition."""
     *folders, file = glob.escape(name).split("/")
-    stem, dot, suffix = file.partition(".")
     folders = [re.sub(r"=.*", "=*", re.sub(r"^[\d-]+$", "*", part)) for part in folders]
-    return "/".join([*folders, re.sub(r"\d.*", "*", stem) + dot + re.sub(r"^.*\d[^.]*", "*", suffix)])
+    return "/".join([*folders, SERIAL.sub("*", file)])
 
 
-def _tables(name: str, folder: Path, warn: Callable[[str], None]) -> Iterator[Profile]:
+def _tables(name: str, folder: Path, warn: Warn) -> Iterator[Profile]:
     with browser(folder) as reader:
         attach(reader.connection, folder / name)
         listing = "select table_schema, table_name from information_schema.tables order by all"
         for parts in reader.connection.execute(listing).fetchall():
             quoted = ".".join(map(identifier, parts))
             table = ".".join(parts).removeprefix("main.") if all(map(str.isidentifier, parts)) else quoted
-            try:
-                with at(f"{name}: {table}"):
-                    view = view_of_query(reader, f"from {quoted}")
-                    found = profile(reader, view, {"table": table, "warehouse": name})
-                yield from filter(None, [found])
-            except InputError as error:
-                warn(str(error))
+            with _skipping(f"{name}: {table}", warn):
+                view = view_of_query(reader, f"from {quoted}")
+                yield from profile(reader, view, {"table": table, "warehouse": name})
+
+
+@contextmanager
+def _skipping(place: str, warn: Warn) -> Iterator[None]:
+    try:
+        with at(place):
+            yield
+    except InputError as error:
+        warn(f"Skipped {error}")

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 import yaml
 
 from abtransforms.config.experiment import MAX_VARIANTS
-from abtransforms.sources.profiling import Profile
+from abtransforms.sources.profiling import Enrolment, Profile
 from abtransforms.sources.quoting import identifier
 
 TEMPLATE = """\
@@ -30,33 +31,41 @@ NOTES = {
     "experiments": "Confirm `primary`, and `variants` against your plan: the first is the control, and\n"
     "# the weights are a guess. The sample-ratio check is only as good as these weights.",
 }
+# Metrics named so come first or last in line for `primary`.
+GOAL = re.compile("purchas|order|conver|sign_?up|subscri|click")
+HARM = re.compile("error|crash|fail|refund|cancel|unsubscri|churn")
 
 
-def draft(profiles: Sequence[Profile]) -> str | None:
+def draft(profiles: Sequence[Profile], today: date) -> str | None:
     """None unless the profiles hold an experiment and a metric."""
     document: dict[str, Any] = {"sources": {}, "metrics": {}, "experiments": {}}
     sources, metrics, experiments = document.values()
+    # Events may carry the variant too, but only a unit that acts has any, so exposures are better.
+    has_exposures = any(found.experiments and len(found.events) < 2 for found in profiles)
     for found in profiles:
         place = dict(found.place)
         warehouse = place.pop("warehouse", None)
         if warehouse and document.setdefault("warehouse", warehouse) != warehouse:
             continue
-        name = _unused("exposures" if found.experiments else "events", sources)
+        enrolments = {} if has_exposures and len(found.events) > 1 else found.experiments
+        name = _unused("exposures" if enrolments else "events" if found.events else _title(place), sources)
         columns: dict[str, str | None] = {role: c for role, c in found.columns.items() if role != c}
-        if found.experiments and "experiment" not in found.columns:
+        if enrolments and "experiment" not in found.columns:
             columns["experiment"] = None
         sources[name] = place | ({"columns": columns} if columns else {})
-        for title, metric in _metrics(found):
+        for title, metric in _metrics(found, name):
+            metric |= {"goal": "minimize"} if HARM.search(title.lower()) else {}
             metrics[_unused(title, metrics)] = metric | ({} if name == "events" else {"source": name})
-        for label, (start, units) in found.experiments.items():
-            if 2 <= len(units) <= MAX_VARIANTS:
-                plan = {"source": name, "start": start.isoformat(), "variants": _weights(units)}
-                experiments.setdefault(label, plan)
+        for label, enrolment in enrolments.items():
+            if 2 <= len(enrolment.units) <= MAX_VARIANTS:
+                key = label if "experiment" in found.columns else _unused(label, experiments)
+                origin = {} if name == "exposures" else {"source": name}
+                experiments.setdefault(key, origin | _plan(enrolment, today))
     if not metrics or not experiments:
         return None
+    primary, *secondary = sorted(metrics, key=lambda m: ("goal" in metrics[m], not GOAL.search(m.lower())))
     for experiment in experiments.values():
-        primary, *secondary = metrics
-        experiment.update({"primary": primary} | ({"secondary": secondary} if secondary else {}))
+        experiment.update({"primary": primary} | ({"secondary": list(secondary)} if secondary else {}))
     blocks = [
         (f"# {NOTES[key]}\n" if key in NOTES else "")
         + yaml.safe_dump({key: block}, sort_keys=False, allow_unicode=True, default_flow_style=False)
@@ -65,7 +74,20 @@ def draft(profiles: Sequence[Profile]) -> str | None:
     return "\n".join(blocks).replace("${", "$ {")  # no label may read the environment
 
 
-def _metrics(found: Profile) -> list[tuple[str, dict[str, str]]]:
+def _title(place: dict[str, str]) -> str:
+    """A table's name, or the last word in a path that tells its files from others."""
+    path = re.sub(r"[^/]*=\*|\.[^/]*$|\b(part|data)(?![a-z])", "", place.get("path", "").lower())
+    words = re.findall(r"[a-z]+(?:_[a-z]+)*", place.get("table", path).lower())
+    return str(words[-1]) if words else "events"
+
+
+def _plan(enrolment: Enrolment, today: date) -> dict[str, Any]:
+    is_over = (today - enrolment.last_day).days > 7
+    end = {"end": enrolment.last_day.isoformat()} if is_over else {}
+    return {"start": enrolment.first_day.isoformat(), **end, "variants": _weights(enrolment.units)}
+
+
+def _metrics(found: Profile, source: str) -> list[tuple[str, dict[str, str]]]:
     metrics = [
         (flag, {"type": "conversion", "where": f"{identifier(flag)}::boolean"}) for flag in found.flags
     ]
@@ -73,8 +95,8 @@ def _metrics(found: Profile) -> list[tuple[str, dict[str, str]]]:
         metrics.append((event, {"type": "conversion", "event": event}))
         metrics += [(f"{event}_value", {"type": "continuous", "event": event})] * has_values
     if not metrics and not found.experiments:
-        metrics.append(("converted", {"type": "conversion"}))
-        metrics += [("value", {"type": "continuous"})] * ("value" in found.columns)
+        metrics.append((source, {"type": "conversion"}))
+        metrics += [(f"{source}_value", {"type": "continuous"})] * ("value" in found.columns)
     return metrics
 
 

@@ -27,6 +27,7 @@ def blames_input(error: Exception) -> bool:
 def describe(error: Exception) -> str:
     """An error's own words, without the generated SQL that DuckDB quotes."""
     text = re.split(r"\n+(?:LINE \d+:|Candidate (?:bindings|functions)|At:)", str(error).strip())[0]
+    text = re.sub(r'(?<=Malformed JSON) in file ".*",', "", text)  # which may be an unzipped copy
     text = " ".join(re.sub(r"^[A-Za-z ]*Error: ", "", text).split())
     return "".join(character if character.isprintable() else " " for character in text)[:1500]
 

@@ -12,7 +12,6 @@ class Needs:
     roles: frozenset[str] = frozenset()  # of experiment, variant, event, value and event_id
     segments: tuple[str, ...] = ()  # column names
     conditions: tuple[str, ...] = ()  # the metrics' `where` clauses
-    has_units: bool = True  # False for a source without ids, whose `unit_id` is then null
 
 
 class Feed(Protocol):

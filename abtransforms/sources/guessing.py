@@ -35,7 +35,16 @@ def survey(connection: duckdb.DuckDBPyConnection, rows: str, text: str) -> dict[
     return forms
 
 
-def guess(forms: Mapping[str, str], source: Source, delimiter: str | None = None) -> Guess:
+def guesses(
+    forms: Mapping[str, Mapping[str, str]], source: Source, delimiter: str | None
+) -> dict[str, Guess]:
+    """A guess for each of one file's columns."""
+    # 1.234 is what programs write, but a file that leaves the comma free for decimals may mean a thousand.
+    doubts_point = delimiter not in (None, ",") or any("," in found for found in forms.values())
+    return {name: guess(found, source, doubts_point=doubts_point) for name, found in forms.items()}
+
+
+def guess(forms: Mapping[str, str], source: Source, *, doubts_point: bool = False) -> Guess:
     """Where a column mixes numbers with other text, the guess is prefixed with "text"."""
     kinds = forms.keys() - {"missing"}
     if not kinds:
@@ -47,9 +56,8 @@ def guess(forms: Mapping[str, str], source: Source, delimiter: str | None = None
     elif "." in kinds or "," in kinds:
         mark = "." if "." in kinds else ","
     else:
-        # 1.234 is what programs write. Only a file with semicolons may well mean a thousand by it.
         either = forms.get("either", "")
-        mark = either if "," in either or (either and delimiter == ";") else "."
+        mark = either if "," in either or (either and doubts_point) else "."
     return f"text{mark}" if kinds & {"text", "boolean", "time"} else mark
 
 

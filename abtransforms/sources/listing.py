@@ -68,7 +68,7 @@ def is_data(name: str, pattern: str) -> bool:
     return not LITTER.search("/".join(part for part in name.split("/") if part not in spelled or not part))
 
 
-def local_files(path: str, folder: Path) -> list[File]:
+def local_files(path: str, folder: Path, *, may_be_none: bool = False) -> list[File]:
     """The files of a name, a glob or a folder, in the order of their names."""
     path = str(Path(path).expanduser())
     if os.path.isdir(folder / path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
@@ -90,6 +90,6 @@ def local_files(path: str, folder: Path) -> list[File]:
             files[name] = File(name, location, signature, status.st_size)
         if len(files) > MAX_FILES:
             raise InputError(f"{path} matches more than the limit of {MAX_FILES:,} files")
-    if not files:
+    if not files and not may_be_none:
         raise InputError(f"no file matches {folder / path}")
     return [files[name] for name in sorted(files)]

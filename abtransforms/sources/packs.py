@@ -15,6 +15,7 @@ class Member:
     signature: str
     columns: list[str]  # all that the file has
     guesses: dict[str, Guess]  # by folded name, for the columns that may be read as numbers
+    date_order: str | None  # if its dates showed one
 
 
 @dataclass(frozen=True)

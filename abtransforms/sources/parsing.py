@@ -68,7 +68,9 @@ def parse_json(
     asked = [*reader.named, *(path for clause in reader.clauses for path in paths(clause))]
     names: list[dict[str, str]] = [{} for _ in files]
     spellings: dict[str, set[str]] = defaultdict(set)
-    keyed = f"select distinct abt_file, unnest(json_keys(json)) from ({objects})"
+    # A row that is no object gets a nameless key, so that a file of such rows is not taken for empty.
+    keyed = f"""select distinct abt_file, unnest(if(len(keys) = 0, [''], keys))
+        from (select abt_file, json_keys(json) as keys from ({objects}))"""
     for index, key in sorted(reader.connection.execute(keyed).fetchall()):
         names[index].setdefault(fold(key), key)
         spellings[fold(key)].add(_pointer([key]))

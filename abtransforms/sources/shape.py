@@ -44,8 +44,7 @@ def shape(relation: Relation, source: Source, needs: Needs, casts: Casts) -> str
     }
     rows = relation.sql if relation.is_stamped else casts.stamped(relation.sql, roles["timestamp"])
 
-    unit_id = casts.identifier(roles["unit_id"]) if needs.has_units else "cast(null as text)"
-    outputs = {"unit_id": unit_id, "stamp": "abt_stamp"}
+    outputs = {"unit_id": casts.identifier(roles["unit_id"]), "stamp": "abt_stamp"}
     outputs |= {"is_dated": "abt_is_dated", "file": f"cast({relation.file} as integer)"}
     for role in ("experiment", "variant", "event", "event_id"):
         cast = casts.identifier if role == "event_id" else casts.label

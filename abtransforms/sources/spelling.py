@@ -4,6 +4,7 @@ from abtransforms.sources.columns import Column
 from abtransforms.sources.quoting import literal
 
 MISSING = "('', 'null', 'na', 'n/a', '#n/a', 'nan', 'nat', 'none', '\\n', '-')"
+NO_ID = "('NULL', 'null', 'NA', '#N/A', 'NaN', 'nan', 'None')"  # as databases, R, Excel and Python write it
 MINUS = "\u2212"
 SPACES = " \u00a0\u202f"
 CURRENCY = f"[$€£¥₹{SPACES}]*"
@@ -51,6 +52,6 @@ def spelled_id(column: Column) -> str:
     text = column.sql
     rounded = refuse(column, "an id that was rounded when it was saved. Export the ids as text")
     return rf"""case
-        when not contains({text}, '.') and not contains({text}, '+') then nullif({text}, 'NULL')
+        when not contains({text}, '.') and not contains({text}, '+') then if({text} in {NO_ID}, null, {text})
         when regexp_full_match({text}, '\d([.,]\d+)?[eE]\+\d+') then {rounded}
         else regexp_replace({text}, '^(-?(?:0|[1-9]\d*))\.0+$', '\1') end"""

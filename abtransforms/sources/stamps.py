@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from abtransforms.errors import InputError
 from abtransforms.sources.columns import Column
-from abtransforms.sources.dates import ZONE, common_time, to_iso
+from abtransforms.sources.dates import ZONE, common_instant, common_time, to_iso
 from abtransforms.sources.quoting import literal
 from abtransforms.sources.spelling import is_missing, refuse
 
@@ -33,10 +33,7 @@ class Stamps:
                 value = f"nullif({value}, 'nan')" if column.kind == "double" else value
                 stamp, is_dated = self._from_number(value, column), _is_day_number(value)
             case "text":
-                rows = f"select *, {common_time(column, self.date_order)} as abt_time from ({rows})"
-                iso = f"case when abt_time is null then {to_iso(column, self.date_order)} end"
-                rows = f"select *, {iso} as abt_iso from ({rows})"
-                stamp, is_dated = self._from_text(column)
+                return self._from_text(rows, column)
             case _:
                 raise InputError(f"the column {column.name!r} holds no timestamps. Set `columns.timestamp`.")
         return f"select *, {stamp} as abt_stamp, {is_dated} as abt_is_dated from ({rows})"
@@ -74,25 +71,40 @@ class Stamps:
                 when {value} between 29221 and 109575 then {_in_zone(serial, self.source_zone)}
             end, {refuse(column, UNREADABLE)}) end"""
 
-    def _from_text(self, column: Column) -> tuple[str, str]:
+    def _from_text(self, rows: str, column: Column) -> str:
+        """Each step reads only the rows that the cheaper ones before it have left."""
+        text = column.sql
+        clock_time, midnight = _in_zone("abt_time", self.source_zone), self._midnight("abt_time")
+        local = f"if(contains({text}, ':'), {clock_time}, {midnight})"
+        if self.source_zone == self.project_zone == "UTC":
+            local = "epoch_us(abt_time)"
+        steps = {
+            "abt_time": common_time(text, self.date_order),
+            "abt_common": f"if(abt_time is null, {common_instant(text)}, {local})",
+            "abt_iso": f"case when abt_common is null then {to_iso(column, self.date_order)} end",
+        }
+        for name, step in steps.items():
+            rows = f"select *, {step} as {name} from ({rows})"
+
         instant = "epoch_us(try_cast(abt_iso as timestamptz))"
         if self.source_zone != "UTC":
-            local = _in_zone("try_cast(abt_iso as timestamp)", self.source_zone)
-            instant = f"if(regexp_matches(abt_iso, ':.*{ZONE}$'), {instant}, {local})"
-        whole, fraction = f"cast({column.sql} as bigint)", f"cast(replace({column.sql}, ',', '.') as double)"
-        stamp = f"""coalesce(case
-                when abt_time is not null then if(contains({column.sql}, ':'),
-                    {_in_zone("abt_time", self.source_zone)}, {self._midnight("abt_time")})
+            naive = _in_zone("try_cast(abt_iso as timestamp)", self.source_zone)
+            instant = f"if(regexp_matches(abt_iso, ':.*{ZONE}$'), {instant}, {naive})"
+        whole, fraction = f"cast({text} as bigint)", f"cast(replace({text}, ',', '.') as double)"
+        problem = UNREADABLE + (
+            f", nor a date in the `date_order` {self.date_order}" if self.date_order else ""
+        )
+        stamp = f"""coalesce(abt_common, case
                 when strlen(abt_iso) > 10 then {instant}
                 when strlen(abt_iso) = 10 then {self._midnight("try_cast(abt_iso as date)")}
                 when abt_iso = 'whole' then {self._from_number(whole, column)}
                 when abt_iso = 'fraction' then {self._from_number(fraction, column)}
-            end, if({is_missing(column.sql)}, null, {refuse(column, UNREADABLE)}))"""
+            end, if({is_missing(text)}, null, {refuse(column, problem)}))"""
         is_dated = f"""case
-            when abt_time is not null then not contains({column.sql}, ':')
+            when abt_iso is null then abt_time is not null and not contains({text}, ':')
             when abt_iso = 'whole' then {_is_day_number(whole)}
-            else coalesce(strlen(abt_iso) = 10, false) end"""
-        return stamp, is_dated
+            else strlen(abt_iso) = 10 end"""
+        return f"select *, {stamp} as abt_stamp, {is_dated} as abt_is_dated from ({rows})"
 
 
 def _in_zone(naive: str, zone: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from abtransforms.hashing import digest
 from abtransforms.sources.columns import Column, fold
 from abtransforms.sources.copying import Copier
+from abtransforms.sources.dates import one_order
 from abtransforms.sources.listing import File
 from abtransforms.sources.packs import Member, Pack
 from abtransforms.sources.parquet import Batch, scan
@@ -32,6 +33,7 @@ class Texts:
             for pack in self._copier.copy(new, file_format):
                 self._packs.append(pack)
             homes = self._homes()
+        one_order({name: member.date_order for name, (_, member) in homes.items()})
         groups = defaultdict(list)
         for file in files:
             pack, member = homes[file.name]

@@ -9,7 +9,7 @@ from abtransforms.schemas.arrow import to_frame
 from abtransforms.sources.browsing import View, browser, view_of_files
 from abtransforms.sources.columns import Column, fold
 from abtransforms.sources.failures import at
-from abtransforms.sources.guessing import Guess, as_number, guess, survey
+from abtransforms.sources.guessing import Guess, as_number, guesses, survey
 from abtransforms.sources.listing import local_files
 from abtransforms.sources.quoting import identifier
 from abtransforms.sources.reader import Reader
@@ -26,9 +26,9 @@ def read_table(path: Path) -> pl.DataFrame:
         reader.connection.execute("set preserve_insertion_order = true")
         view = view_of_files(reader, local_files(str(path), reader.folder), ("variant", "units", "total"))
         try:
-            guesses = _guesses(reader, view)
+            guessed = _guesses(reader, view)
             cells = [
-                f"{_cell(column, guesses)} as {identifier(fold(column.name))}" for column in view.columns
+                f"{_cell(column, guessed)} as {identifier(fold(column.name))}" for column in view.columns
             ]
         except InputError as error:
             raise InputError(f"{str(error).partition('. Set')[0]}. Save it without separators.") from None
@@ -42,15 +42,13 @@ def _guesses(reader: Reader, view: View) -> dict[str, Guess]:
     forms = {fold(column.name): survey(reader.connection, rows, column.sql)[0] for column in texts}
     marks = {mark: "" for mark in ".," if any(mark in found for found in forms.values())}
     grouped = forms.get("units", {}).get("either", "")  # units are whole, so this mark parts thousands
-    if not marks and ("," in grouped or (grouped and view.delimiter == ";")):
+    if not marks and ("," in grouped or (grouped and view.delimiter not in (None, ","))):
         marks = {"." if "," in grouped else ",": ""}
-    return {
-        name: guess(found if found.keys() <= {"integer"} else found | marks, reader.source, view.delimiter)
-        for name, found in forms.items()
-    }
+    forms = {name: found if found.keys() <= {"integer"} else found | marks for name, found in forms.items()}
+    return guesses(forms, reader.source, view.delimiter)
 
 
-def _cell(column: Column, guesses: dict[str, Guess]) -> str:
-    if fold(column.name) in guesses:
-        return as_number(column, guesses[fold(column.name)]).sql
+def _cell(column: Column, guessed: dict[str, Guess]) -> str:
+    if fold(column.name) in guessed:
+        return as_number(column, guessed[fold(column.name)]).sql
     return f"cast({column.sql} as boolean)" if fold(column.name) == "is_control" else column.sql

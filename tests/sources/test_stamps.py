@@ -15,7 +15,8 @@ def test_every_spelling_of_an_instant_agrees(seconds):
     instant = datetime.fromtimestamp(seconds, UTC)
     local = instant.astimezone(ZoneInfo("Asia/Kolkata"))
     forms = ["%Y-%m-%d %H:%M:%S", "%d/%m/%Y %H:%M:%S", "%b %d, %Y %I:%M:%S %p", "%Y%m%d%H%M%S"]
-    texts = [instant.isoformat(), local.isoformat(), *map(local.strftime, forms)]
+    forms += ["%d.%m.%Y %I:%M:%S %p", "%Y-%m-%dT%H:%M:%S.%f", "%Y/%m/%d %H:%M:%S", "%d-%m-%Y %H:%M:%S"]
+    texts = [instant.isoformat(), local.isoformat(), f"{instant:%FT%T}Z", *map(local.strftime, forms)]
     texts += [str(seconds * 1000**power) for power in range(4)]
     rows = Stamps("Asia/Kolkata", "UTC", "dmy").stamped("select unnest(?) as ts", Column("ts", "text", "ts"))
     with duckdb.connect() as connection:
