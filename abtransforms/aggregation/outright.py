@@ -24,11 +24,13 @@ def days_to_count_outright(project: Project, changes: Changes, through: date) ->
 
     Sums cancel when values are large and alike, or when a huge one has been counted and then taken back.
     """
-    grid = (
-        cell_days(project, through)
-        .lazy()
-        .join(metrics_of(project).lazy(), on="experiment", maintain_order="left")
+    # Counts add up exactly, unless they outgrow a double's integers.
+    is_at_risk = (
+        pl.col("has_percentile") | pl.col("sums_value") | pl.lit(changes.values["xx"].sum() >= EXACT_INTEGERS)
     )
+    metrics = metrics_of(project).filter(is_at_risk)
+    grid = cell_days(project, through).lazy().join(metrics.lazy(), on="experiment", maintain_order="left")
+    changes = changes._replace(values=changes.values.join(metrics, on=["experiment", "metric"], how="semi"))
     sums = accumulate(grid, changes._replace(snapshots=None))
     blurred = (pl.col("nonzero_units") > 0) & _has_cancelled("x") | pl.col("is_paired") & _has_cancelled("y")
     return (
