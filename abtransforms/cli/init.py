@@ -12,8 +12,8 @@ from abtransforms.cli.output import printable
 def init(paths: tuple[Path, ...]) -> None:
     """Write a starting experiments.yaml from a look at files, folders or DuckDB databases."""
     from abtransforms.errors import InputError
-    from abtransforms.sources.discovery import discover
-    from abtransforms.sources.drafting import TEMPLATE, draft
+    from abtransforms.sources.drafts.discovery import discover
+    from abtransforms.sources.drafts.drafting import TEMPLATE, draft
 
     target = Path("experiments.yaml")
     if target.exists() or target.is_symlink():

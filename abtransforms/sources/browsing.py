@@ -12,9 +12,9 @@ from abtransforms.sources.casts import positions, trimmed, typed_columns
 from abtransforms.sources.columns import Column, find
 from abtransforms.sources.feed import Needs
 from abtransforms.sources.listing import File, file_format
-from abtransforms.sources.parsing import parse_csv, parse_json
 from abtransforms.sources.quoting import identifier, literals
 from abtransforms.sources.reader import Reader, connect
+from abtransforms.sources.text.parsing import parse_csv, parse_json
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def find(columns: Sequence[Column], name: str) -> Column | None:
 
 def missing(name: str, key: str, names: Sequence[str]) -> InputError:
     """The error for a column that the setting `key` asks for and that is not among `names`."""
-    nearest = difflib.get_close_matches(fold(name), [fold(other) for other in names], n=1, cutoff=0)
+    nearest = difflib.get_close_matches(fold(name), [fold(other) for other in names], n=1, cutoff=0.5)
     hint = f"did you mean {nearest[0][:80]!r}? " if nearest else ""
     remedy = ", or to null if it holds one experiment only" if key == "columns.experiment" else ""
     return InputError(

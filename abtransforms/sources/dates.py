@@ -29,7 +29,8 @@ def common_time(text: str, order: str | None) -> str:
     has_zone = " or ".join(f"{text} like '%:%{mark}%'" for mark in "Z+- ")
     branches = [
         f"""when {text} like '{ISO_START}%' then
-            case when strlen({text}) = 19 or not ({has_zone}) then try_cast({text} as timestamp) end"""
+            case when strlen({text}) = 19 or not ({has_zone}) then try_cast({text} as timestamp) end""",
+        f"when {text} like '____-__-__' then try_cast({text} as timestamp)",
     ]
     for mark in "/." if order else "":
         day = mark.join(["%d", "%m", "%Y"] if order == "dmy" else ["%m", "%d", "%Y"])
@@ -44,7 +45,7 @@ def common_time(text: str, order: str | None) -> str:
 
 def common_instant(text: str) -> str:
     """Likewise, the microseconds of an ISO time with an offset, or of seconds or milliseconds since 1970."""
-    has_offset = f"suffix({text}, 'Z') or {text} like '%+__:__' or {text} like '%-__:__'"
+    has_offset = " or ".join(f"{text} like '%{end}'" for end in ("Z", "+00", "+__:__", "-__:__"))
     number = f"try_cast({text} as bigint)"
     return f"""case
         when {text} like '{ISO_START}%' then

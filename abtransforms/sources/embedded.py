@@ -17,10 +17,10 @@ from abtransforms.sources.failures import at, blames_input
 from abtransforms.sources.feed import Feed, Needs
 from abtransforms.sources.files import FileFeed
 from abtransforms.sources.listing import File, local_files
-from abtransforms.sources.packs import Pack, sweep
 from abtransforms.sources.reader import Reader, connect
 from abtransforms.sources.tables import TableFeed, attach
-from abtransforms.sources.texts import Texts
+from abtransforms.sources.text.packs import Pack, sweep
+from abtransforms.sources.text.texts import Texts
 
 
 class Embedded:

@@ -16,7 +16,7 @@ from abtransforms.sources.parquet import Batch, Parquets
 from abtransforms.sources.partitions import guess_partitions, with_partitions
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.shape import Relation
-from abtransforms.sources.texts import Texts
+from abtransforms.sources.text.texts import Texts
 
 
 class FileFeed:

@@ -5,6 +5,7 @@ from abtransforms.sources.quoting import literal
 
 MISSING = "('', 'null', 'na', 'n/a', '#n/a', 'nan', 'nat', 'none', '\\n', '-')"
 NO_ID = "('NULL', 'null', 'NA', '#N/A', 'NaN', 'nan', 'None')"  # as databases, R, Excel and Python write it
+ROUNDED_ID = r"\d([.,]\d+)?[eE]\+\d+|\d\.\d+e\d\d|-?(9\d{15}|\d{17,})\.0"  # a float with over 53 bits
 MINUS = "\u2212"
 SPACES = " \u00a0\u202f"
 CURRENCY = f"[$€£¥₹{SPACES}]*"
@@ -53,5 +54,5 @@ def spelled_id(column: Column) -> str:
     rounded = refuse(column, "an id that was rounded when it was saved. Export the ids as text")
     return rf"""case
         when not contains({text}, '.') and not contains({text}, '+') then if({text} in {NO_ID}, null, {text})
-        when regexp_full_match({text}, '\d([.,]\d+)?[eE]\+\d+') then {rounded}
+        when regexp_full_match({text}, '{ROUNDED_ID}') then {rounded}
         else regexp_replace({text}, '^(-?(?:0|[1-9]\d*))\.0+$', '\1') end"""

@@ -77,6 +77,7 @@ def test_a_bad_row_late_in_one_of_several_files_is_named(tmp_path, row, message)
         ("bad.jsonl.gz", gzip.compress(b'{"unit_id": 1, "timestamp": 0}\n{"unit_id": 2, "time')),
         ("bad.jsonl", b'{"unit_id": 1, "timestamp": 0, "value": [1]}'),
         ("bad.jsonl", b"[1, 2]\n"),
+        ("bad.jsonl", b'{"unit_id": 1.2345678901234567e18, "timestamp": 0}'),
         ("bad.xlsx", b"PK"),
     ],
     ids=lambda part: part if isinstance(part, str) else "",

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from abtransforms.hashing import digest
 from abtransforms.sources.columns import Column, fold
-from abtransforms.sources.copying import Copier
 from abtransforms.sources.dates import one_order
 from abtransforms.sources.listing import File
-from abtransforms.sources.packs import Member, Pack
 from abtransforms.sources.parquet import Batch, scan
 from abtransforms.sources.reader import Reader
+from abtransforms.sources.text.copying import Copier
+from abtransforms.sources.text.packs import Member, Pack
 from abtransforms.sources.usage import Usage
 from abtransforms.version import __version__
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from abtransforms.errors import InputError
 from abtransforms.sources.columns import fold
-from abtransforms.sources.staging import scratch_file, wrong_encoding
+from abtransforms.sources.text.staging import scratch_file, wrong_encoding
 
 DELIMITERS = ",;\t|"
 HEAD_LINES = 50

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from abtransforms.errors import InputError
 from abtransforms.sources.browsing import browser, view_of_files, view_of_query
+from abtransforms.sources.drafts.profiling import Profile, profile
 from abtransforms.sources.failures import at
 from abtransforms.sources.listing import format_of, local_files
-from abtransforms.sources.profiling import Profile, profile
 from abtransforms.sources.quoting import identifier
 from abtransforms.sources.tables import attach
 

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from abtransforms.config.experiment import MAX_VARIANTS
-from abtransforms.sources.profiling import Enrolment, Profile
+from abtransforms.sources.drafts.profiling import Enrolment, Profile
 from abtransforms.sources.quoting import identifier
 
 TEMPLATE = """\

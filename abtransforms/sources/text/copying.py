@@ -16,12 +16,12 @@ from abtransforms.sources.dates import UNSETTLED, date_orders, one_order
 from abtransforms.sources.failures import blames_input
 from abtransforms.sources.guessing import guesses, survey
 from abtransforms.sources.listing import File
-from abtransforms.sources.packs import Member, Pack
 from abtransforms.sources.parquet import scan
-from abtransforms.sources.parsing import Parsed, parse_csv, parse_json
 from abtransforms.sources.quoting import literal
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.spelling import spelled_id
+from abtransforms.sources.text.packs import Member, Pack
+from abtransforms.sources.text.parsing import Parsed, parse_csv, parse_json
 
 # Small files share a pack, which a change to any of them discards.
 PACK_BYTES = 32_000_000

@@ -1,0 +1,1 @@
+"""What `abtransforms init` finds in a user's data, and the configuration that it drafts."""

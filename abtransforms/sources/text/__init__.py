@@ -1,0 +1,1 @@
+"""CSV and JSON files, parsed once and strictly into Parquet copies."""
