@@ -55,7 +55,7 @@ class DuckCasts(Stamps):
             rounded = spelling.refuse(column, "a floating-point id that has lost digits. Store ids as text")
             is_rounded = f"abs({column.sql}) >= {EXACT_BELOW[column.kind]} and not isnan({column.sql})"
             return f"if({is_rounded}, {rounded}, {self.label(column)})"
-        return trimmed(column.sql) if column.kind == "text" else self.label(column)
+        return self.label(column)  # with its padding: the counting SQL trims ids, when the census finds any
 
     def label(self, column: Column) -> str:
         text = f"cast({column.sql} as text)"

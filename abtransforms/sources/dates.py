@@ -19,8 +19,8 @@ NAMED_DAYS = [
     for month in ("%b", "%B")
     for day in ("%d-%b-%Y", "%b-%d-%Y")
 ]
-# By the pattern that tells each from those below it.
-CLOCKS = {"%:%:%M": " %I:%M:%S %p", "%M": " %I:%M %p", "%:%:%": " %H:%M:%S", "%:%": " %H:%M", "%": ""}
+# By the pattern that tells each from those after it.
+CLOCKS = {" %:%:%M": " %I:%M:%S %p", " %M": " %I:%M %p", " %:%:%": " %H:%M:%S", " %:%": " %H:%M", "": ""}
 UNSETTLED = "and nothing settles whether the day or the month comes first. Set `date_order` to dmy or mdy"
 
 
@@ -33,13 +33,11 @@ def common_time(text: str, order: str | None) -> str:
         f"when {text} like '____-__-__' then try_cast({text} as timestamp)",
     ]
     for mark in "/." if order else "":
-        day = mark.join(["%d", "%m", "%Y"] if order == "dmy" else ["%m", "%d", "%Y"])
-        clocks = [
-            f"when {text} like '{like}' then try_strptime({text}, '{day}{c}')" for like, c in CLOCKS.items()
-        ]
-        # %Y would take 26 for the year 26.
-        time = f"nullif(greatest(case {' '.join(clocks)} end, timestamp '1000-01-01'), '1000-01-01')"
-        branches.append(f"when contains({text}, '{mark}') then {time}")
+        start = f"%d{mark}%m{mark}" if order == "dmy" else f"%m{mark}%d{mark}"
+        for year, digits in (("%y", "__"), ("%Y", "20__")):  # %Y alone would take 26 for the year 26
+            for like, clock in CLOCKS.items():
+                time = f"try_strptime({text}, '{start}{year}{clock}')"
+                branches.append(f"when {text} like '%{mark}%{mark}{digits}{like}' then {time}")
     return f"case {' '.join(branches)} end"
 
 

@@ -1,7 +1,9 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import product
 from zoneinfo import ZoneInfo
 
 import duckdb
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,3 +24,17 @@ def test_every_spelling_of_an_instant_agrees(seconds):
     with duckdb.connect() as connection:
         found = connection.execute(f"select distinct abt_stamp from ({rows})", [texts]).fetchall()
     assert found == [(seconds * 10**6,)]
+
+
+@pytest.mark.parametrize(("order", "start"), [("dmy", "%-d/%-m/"), ("mdy", "%-m/%-d/"), ("dmy", "%d.%m.")])
+def test_every_day_of_a_year_with_short_and_long_years(order, start):
+    times = [datetime(2020, 1, 1) + timedelta(hours=25 * index) for index in range(352)]
+    clocks = ["", " %-H:%M", " %T", " %-I:%M %p", " %I:%M:%S %p"]
+    pairs = [
+        (time.strftime(start + year + clock), time if clock else time.replace(hour=0))
+        for time, year, clock in product(times, ["%y", "%Y"], clocks)
+    ]
+    rows = Stamps("UTC", "UTC", order).stamped("select unnest(?) as ts", Column("ts", "text", "ts"))
+    with duckdb.connect() as connection:
+        found = connection.execute(f"select ts, make_timestamp(abt_stamp) from ({rows})", [list(dict(pairs))])
+        assert dict(found.fetchall()) == dict(pairs)
