@@ -1,15 +1,24 @@
 -- One row per file, day and label of a source: how many rows it has, and what is wrong with them.
+{% set labels = ["experiment", "variant", "event"] | select("in", needs.roles) | list %}
 with labelled as (
     select
         file,
         {{ day_of("stamp") }} as day,
-        experiment,
-        variant,
-        event,
+        {% for role in labels %}{{ role }},{% endfor %}
+        -- Anything printable sorts after a space, so only these few ids can be padded or blank.
+        case
+            when unit_id >= '!' and unit_id not like '% ' then 0
+            when trim(unit_id) != '' then 1
+            else 2
+        end as id_flaw,
         count(*) as row_count,
-        count(unit_id) as rows_with_id,
-        count(case when abs(value) > {{ value_limit }} then 1 end) as unusable_values,
-        max(case when abs(value) <= {{ value_limit }} then abs(value) end) as largest_value,
+        {% if "value" in needs.roles %}
+            count(case when abs(value) > {{ value_limit }} then 1 end) as unusable_values,
+            max(case when abs(value) <= {{ value_limit }} then abs(value) end) as largest_value,
+        {% else %}
+            0 as unusable_values,
+            0 as largest_value,
+        {% endif %}
         bool_or(is_dated) as has_dates,
         {% if fingerprints %}
             -- Ids that differ in a few places can share a hash, but not when shifted by a character as well.
@@ -23,14 +32,14 @@ with labelled as (
             null
         {% endif %} as fingerprint
     from {{ ref("feed") }}
-    group by file, {{ day_of("stamp") }}, experiment, variant, event
+    group by {% for role in labels %}{{ role }}, {% endfor %}file, day, id_flaw
 )
 
 select
     file,
     day,
     {% for role in ["experiment", "variant", "event"] %}
-        {% if role in needs.roles %}
+        {% if role in labels %}
             coalesce(lower(trim({{ role }})), '') as {{ role }},
         {% else %}
             cast(null as text) as {{ role }},
@@ -41,5 +50,6 @@ select
     largest_value,
     has_dates,
     cast(fingerprint as text) as fingerprint,
-    row_count - rows_with_id as rows_without_id
+    id_flaw > 0 as has_untidy_ids,
+    case when id_flaw = 2 then row_count else 0 end as rows_without_id
 from labelled

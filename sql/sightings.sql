@@ -2,7 +2,7 @@
 -- Rows without an id become a null unit, which is cheaper to drop from here than from the source.
 with declared as (
     select
-        exposures.unit_id,
+        {{ id_of("exposures.unit_id") }} as unit_id,
         variants.experiment,
         variants.variant,
         {% for slot in slots %}
@@ -39,8 +39,8 @@ select
     min(stamp) as stamp
 from declared
 group by
-    unit_id,
+    experiment,
+    variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
     {% if has_dates %}is_dated,{% endif %}
-    experiment,
-    variant
+    unit_id

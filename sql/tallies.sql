@@ -15,26 +15,35 @@ with dated as (
     {% endif %}
 ),
 
-daily as (
+{% if resumes %}
+    -- Merged days leave few rows to sort.
+    merged as (
+        select
+            unit_key,
+            series,
+            {% for term in terms %}{% for part in parts %}
+                sum({{ term }}{{ part }}) as {{ term }}{{ part }},
+            {% endfor %}{% endfor %}
+            day
+        from dated
+        group by unit_key, series, day
+    ),
+{% endif %}
+
+running as (
     select
         unit_key,
         series,
+        day as from_day,
         {% for term in terms %}{% for part in parts %}
-            sum({{ term }}{{ part }}) as {{ term }}{{ part }},
+            sum({{ term }}{{ part }}) over (
+                partition by unit_key, series order by day rows between unbounded preceding and current row
+            ) as {{ term }}{{ part }},
         {% endfor %}{% endfor %}
-        day
-    from dated
-    group by unit_key, series, day
+        lead(day, 1, {{ never }}) over (partition by unit_key, series order by day) as until_day
+    from {{ "merged" if resumes else "dated" }}
 )
 
-select
-    unit_key,
-    series,
-    day as from_day,
-    {% for term in terms %}{% for part in parts %}
-        sum({{ term }}{{ part }}) over (
-            partition by unit_key, series order by day rows between unbounded preceding and current row
-        ) as {{ term }}{{ part }},
-    {% endfor %}{% endfor %}
-    lead(day, 1, {{ never }}) over (partition by unit_key, series order by day) as until_day
-from daily
+-- Of a day's rows, the last has the day's total.
+select * from running
+where from_day < until_day

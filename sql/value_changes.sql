@@ -3,8 +3,8 @@ with sums as (
     select
         {{ cell }},
         series,
-        coalesce(from_day, until_day) as day,
-        case when from_day is null then -1 else 1 end as sign,
+        from_day,
+        until_day,
         {% if "y" in terms %}
             sum(y) as y,
             sum(y * y) as yy,
@@ -16,8 +16,32 @@ with sums as (
         sum(x * x * x) as xxx
     from {{ ref("states") }}
     {% if resumes %}where until_day >= {{ since }}{% endif %}
-    group by grouping sets (({{ cell }}, series, from_day), ({{ cell }}, series, until_day))
+    {% if has_few_spans %}
+        group by {{ cell }}, series, from_day, until_day
+    {% else %}
+        -- Pairs of days would make too many groups, so each value is added twice instead.
+        group by grouping sets (({{ cell }}, series, from_day), ({{ cell }}, series, until_day))
+    {% endif %}
+),
+
+signed as (
+    select
+        sums.*,
+        signs.sign,
+        case when signs.sign = 1 then sums.from_day else sums.until_day end as day
+    from sums
+    cross join {{ ref("signs") }} as signs
 )
 
-select * from sums
+select
+    {{ cell }},
+    series,
+    day,
+    sign,
+    {% for power in ["x", "xx", "xxx"] + (["y", "yy", "xy"] if "y" in terms else []) %}
+        sum({{ power }}) as {{ power }},
+    {% endfor %}
+    cast(sum(nonzero_units) as bigint) as nonzero_units
+from signed
 where day between {{ since }} and {{ through }}
+group by {{ cell }}, series, day, sign

@@ -21,6 +21,7 @@ SCHEMA = pl.Schema(
         "unusable_values": pl.Int64,
         "largest_value": pl.Float64,
         "has_dates": pl.Boolean,
+        "has_untidy_ids": pl.Boolean,
         "fingerprint": pl.String,
     }
 )

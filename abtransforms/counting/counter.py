@@ -18,6 +18,7 @@ from abtransforms.schemas.changes import Changes
 from abtransforms.sources.feed import Feed
 
 LARGE_VALUE = 32_768
+FEW_SPANS = 200_000  # so many groups still fit the processor's cache
 
 
 class Counter:
@@ -50,6 +51,8 @@ class Counter:
             "activates": any(experiment.activation for experiment in experiments),
             "excludes": any(experiment.exclude_days for experiment in experiments),
             "has_dates": census["has_dates"].any(),
+            "has_untidy_ids": census["has_untidy_ids"].any(),
+            "has_few_spans": not plan.slots and plan.spans < FEW_SPANS,
             "has_large_values": has_large_values,
             "parts": ["", "_large"] if has_large_values else [""],
         }

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from abtransforms.config import Project
 from abtransforms.config.base import label
-from abtransforms.counting.clock import day_at, micros, number, start_of
+from abtransforms.counting.clock import as_date, day_at, micros, number, start_of
 from abtransforms.counting.needs import Stream, needs_of
 from abtransforms.sources.feed import Needs
 
@@ -67,6 +67,17 @@ class Plan:
     @cached_property
     def waits(self) -> dict[str, int]:
         return {metric: self.project.wait_micros(metric) for metric, _ in self.series_ids}
+
+    @property
+    def spans(self) -> int:
+        """About how many different runs of days the values of all variants, periods and metrics can have."""
+        through, days = as_date(self.through), self.through - self.since + 2
+        experiments = self.project.experiments.values()
+        return (
+            days**2
+            // 2
+            * sum(len(e.variant_names) * len(e.roles) * len(e.period_starts(through)) for e in experiments)
+        )
 
     def event_names(self, source: str) -> list[str]:
         return sorted({label(s.event) for s in self.stream_ids if s.source == source and s.event})

@@ -17,7 +17,7 @@ class Needs:
 class Feed(Protocol):
     """A source as a query, with its own `where` applied, that has these columns:
 
-    unit_id      text, null if blank
+    unit_id      text as found, which may be padded or blank
     stamp        bigint, microseconds since 1970 in UTC, null if blank
     is_dated     boolean: the row has a date and no time, and `stamp` is the project's midnight
     file         integer: the position of the row's file among those asked for, or 0

@@ -104,3 +104,11 @@ def test_labels_are_text_and_never_sql(warehouse):
     warehouse.experiment["variants"] = {"a": 1, name: 1}
     warehouse.config["metrics"]["click"]["event"] = name
     assert cell(warehouse.expose("u", name.upper()).event("u", name), "click", variant=name)["total"] == 1
+
+
+def test_padding_is_no_part_of_an_id(warehouse):
+    warehouse.expose("7", "a").expose("007", "a").expose("  ", "a").expose("", "a")
+    assert cell(warehouse, "click")["units"] == 2
+    warehouse.expose(" 7", "a", at(2)).event("7 ", "click", at(2))
+    assert (cell(warehouse, "click", 2)["units"], cell(warehouse, "click", 2)["total"]) == (2, 1)
+    assert warehouse.counts(day(2)).census["rows_without_id"].sum() == 2
