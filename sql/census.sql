@@ -5,11 +5,12 @@ with labelled as (
         file,
         {{ day_of("stamp") }} as day,
         {% for role in labels %}{{ role }},{% endfor %}
-        -- Anything printable sorts after a space, so only these few ids can be padded or blank.
+        -- Anything printable sorts after a space, so only these few ids can be padded (1), blank (2) or null.
         case
             when unit_id >= '!' and unit_id not like '% ' then 0
-            when trim(unit_id) != '' then 1
-            else 2
+            when trim(unit_id, ' ') != '' then 1
+            when unit_id is not null then 2
+            else 3
         end as id_flaw,
         count(*) as row_count,
         {% if "value" in needs.roles %}
@@ -50,6 +51,6 @@ select
     largest_value,
     has_dates,
     cast(fingerprint as text) as fingerprint,
-    id_flaw > 0 as has_untidy_ids,
-    case when id_flaw = 2 then row_count else 0 end as rows_without_id
+    id_flaw in (1, 2) as has_untidy_ids,
+    case when id_flaw >= 2 then row_count else 0 end as rows_without_id
 from labelled
