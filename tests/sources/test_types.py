@@ -27,7 +27,8 @@ def test_ids_match_as_text_in_every_format(tmp_path):
     texts = ["7", "7.0", '"7"', '"007"', "9007199254740993", str(10**25 + 1), f'"{UUID}"', "null"]
     (tmp_path / "e.csv").write_text(HEADER + "".join(f"{unit},0,\n" for unit in [*texts, "NA"]))
     (tmp_path / "e.jsonl").write_text("".join(f'{{"unit_id": {unit}, "timestamp": 0}}\n' for unit in texts))
-    assert dict(read(tmp_path, "unit_id, count(*) over (partition by unit_id)", (), path="*")) == {
+    unit_id = "nullif(trim(unit_id), '')"  # padding is left to the counting SQL
+    assert dict(read(tmp_path, f"{unit_id}, count(*) over (partition by {unit_id})", (), path="*")) == {
         "7": 10,
         "007": 3,
         "9007199254740993": 3,
