@@ -1,6 +1,11 @@
--- One row per unit not met before: a small integer that stands for its id, since joins on text are slow.
+-- One row per unit not met before: an integer that stands for its id, since grouping and joining on text is slow.
+-- The key is the id's hash, which needs no lookup. Ids whose hashes clash get spare keys, below 0.
 with met as (
-    select unit_id from {{ ref("sightings") }}
+    {% for feed in exposure_feeds %}
+        {{ "union all" if not loop.first }}
+        select distinct {{ id_of("unit_id") }} as unit_id from {{ ref(feed) }}
+        where stamp >= {{ since_at }} and stamp < {{ cutoff_at }}
+    {% endfor %}
     {% if looks_back %}
         union all
         select unit_id from {{ ref("matches") }}
@@ -8,23 +13,40 @@ with met as (
 ),
 
 strangers as (
-    select distinct met.unit_id
+    select {{ "distinct" if looks_back or exposure_feeds | length > 1 }}
+        unit_id,
+        {{ hash_of("unit_id") }} as unit_key
     from met
     where
-        met.unit_id is not null
+        unit_id is not null
         {% if resumes %}
             and not exists (
                 select 1 from {{ ref("old_keys") }} as known
                 where known.unit_id = met.unit_id
             )
         {% endif %}
+),
+
+clashes as (
+    select unit_key from strangers
+    group by unit_key
+    having count(*) > 1
+    {% if resumes %}
+        union
+        select unit_key from {{ ref("old_keys") }}
+        where unit_key in (select strangers.unit_key from strangers)
+    {% endif %}
 )
 
 select
     unit_id,
-    cast(
-        row_number() over ()
-        {% if resumes %}+ (select coalesce(max(known.unit_key), 0) from {{ ref("old_keys") }} as known){% endif %}
-        as integer
-    ) as unit_key
+    unit_key
 from strangers
+anti join clashes using (unit_key)
+union all
+select
+    unit_id,
+    {% if resumes %}(select least(min(unit_key), 0) from {{ ref("old_keys") }}){% else %}0{% endif %}
+    - row_number() over () as unit_key
+from strangers
+semi join clashes using (unit_key)

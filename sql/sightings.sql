@@ -1,8 +1,13 @@
 -- One row per unit, experiment and variant (and set of segment values) of one source: when it was first seen.
--- Rows without an id become a null unit, which is cheaper to drop from here than from the source.
 with declared as (
     select
-        {{ id_of("exposures.unit_id") }} as unit_id,
+        {% if keys == "ids" %}
+            {{ id_of("exposures.unit_id") }} as unit_key,
+        {% elif keys == "hashes" %}
+            {{ hash_of(id_of("exposures.unit_id")) }} as unit_key,
+        {% else %}
+            coalesce(spares.unit_key, {{ hash_of(id_of("exposures.unit_id")) }}) as unit_key,
+        {% endif %}
         variants.experiment,
         variants.variant,
         {% for slot in slots %}
@@ -24,14 +29,18 @@ with declared as (
             {% endif %}
             and exposures.stamp >= variants.opens_at
             and exposures.stamp < variants.closes_at
+    {% if keys == "hashes and spares" %}
+        left join {{ ref("spare_keys") }} as spares on {{ id_of("exposures.unit_id") }} = spares.unit_id
+    {% endif %}
     where
         variants.source = {{ source }}
+        and {{ id_of("exposures.unit_id") }} is not null
         and exposures.stamp >= {{ since_at }}
         and exposures.stamp < {{ cutoff_at }}
 )
 
 select
-    unit_id,
+    unit_key,
     experiment,
     variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
@@ -43,4 +52,4 @@ group by
     variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
     {% if has_dates %}is_dated,{% endif %}
-    unit_id
+    unit_key

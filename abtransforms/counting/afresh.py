@@ -24,6 +24,6 @@ def count_afresh(engine: Engine, project: Project, feeds: Mapping[str, Feed], th
     stream_ids = {stream: index for index, stream in enumerate(streams_in_use(project))}
     plan = Plan(project, floor, floor, through, experiment_ids, stream_ids, offsets)
     counter = Counter(engine, plan, census)
-    counter.read(feeds)
+    counter.read_events(feeds)
     counter.key_by_id()
     return Counted(counter.count(), census, days=through + 1 - floor)

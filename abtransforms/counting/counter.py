@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -40,6 +40,7 @@ class Counter:
             "cutoff_at": start_of(project, plan.through + 1),
             "utc_offsets": plan.utc_offsets,
             "resumes": plan.since > plan.floor,
+            "exposure_feeds": [f"feed_{plan.source_ids[name]}" for name in plan.exposure_sources],
             "slots": plan.slots,
             "cell": ", ".join(
                 ["experiment", "variant", "period", *(f"segment_{slot}" for slot in plan.slots)]
@@ -60,34 +61,43 @@ class Counter:
     def define(self, name: str, *, stored: bool = False) -> None:
         self.engine.define(name, render(name, self.context), stored=stored)
 
-    def read(self, feeds: Mapping[str, Feed]) -> None:
-        """Define `sightings` and `matches`: all that the count needs of the sources' rows from `since` on."""
-        plan, sightings, matches = self.plan, [], []
+    def read_events(self, feeds: Mapping[str, Feed]) -> None:
+        """Define each source's feed, and `matches`: the events in use, from `since` on."""
+        plan, matches = self.plan, []
         for name, needs in plan.needs.items():
-            feed = f"feed_{plan.source_ids[name]}"
-            context = self.context | {"source": plan.source_ids[name], "needs": needs, "feed": feed}
+            context = self._context_of(name)
             # The first copy of an event may lie in any file.
             files = (
                 None
                 if "event_id" in needs.roles
                 else files_since(self.census[name], plan.since, plan.through)
             )
-            self.engine.define_feed(feed, feeds[name], files)
-            if "variant" in needs.roles:
-                sightings.append(render("sightings", context))
+            self.engine.define_feed(context["feed"], feeds[name], files)
             if "event_id" in needs.roles:
-                self.engine.define(f"distinct_{feed}", render("distinct_events", context))
-                context["feed"] = f"distinct_{feed}"
+                self.engine.define(f"distinct_{context['feed']}", render("distinct_events", context))
+                context["feed"] = f"distinct_{context['feed']}"
             if any(stream.source == name for stream in plan.stream_ids):
                 matches.append(render("matches", context | {"event_names": plan.event_names(name)}))
-        self.engine.define("sightings", union(sightings), stored=True)
         self.engine.define("matches", union(matches), stored=self.context["looks_back"])
 
+    def read_exposures(self, keys: Literal["ids", "hashes", "hashes and spares"]) -> None:
+        """Define `sightings`, with these as the units' keys."""
+        selects = (
+            render("sightings", self._context_of(name) | {"keys": keys})
+            for name in self.plan.exposure_sources
+        )
+        self.engine.define("sightings", union(selects), stored=True)
+
+    def _context_of(self, source: str) -> dict[str, Any]:
+        number = self.plan.source_ids[source]
+        return self.context | {"source": number, "needs": self.plan.needs[source], "feed": f"feed_{number}"}
+
     def key_by_id(self) -> None:
-        """Define `exposures` and `events` for an engine that keeps nothing, and so needs no keys."""
-        keyed = "select *, unit_id as unit_key from {} where unit_id is not null".format
-        self.engine.define("exposures", keyed(ref("sightings")))
-        self.engine.define("events", keyed(ref("matches")), stored=not self.context["looks_back"])
+        """Define `exposures` and `events` for an engine that keeps nothing, and so needs no other keys."""
+        self.read_exposures("ids")
+        self.engine.define("exposures", f"select * from {ref('sightings')}")
+        events = f"select *, unit_id as unit_key from {ref('matches')} where unit_id is not null"
+        self.engine.define("events", events, stored=not self.context["looks_back"])
 
     def count(self, earlier: Changes | None = None, widen: Callable[[], None] | None = None) -> Changes:
         """From `exposures` and `events` to the changes of all days, given those of the days before `since`.

@@ -6,6 +6,7 @@ A day's totals use only rows stamped before its end, so the days before the earl
 from collections.abc import Mapping
 from functools import partial
 
+import duckdb
 import polars as pl
 
 from abtransforms.aggregation.outright import needs_all_units
@@ -29,7 +30,7 @@ def count_incrementally(
     engine: Workspace, cache: Cache, project: Project, feeds: Mapping[str, Feed], through: int
 ) -> Counted:
     slots = max(len(experiment.segments) for experiment in project.experiments.values())
-    layout = digest(__version__, project.timezone, slots)
+    layout = digest(__version__, duckdb.__version__, project.timezone, slots)
     old = Memory.load(cache, layout)
     new = Memory(through=through)
     first_days = {name: first_day(project, name) for name in project.experiments}
@@ -79,7 +80,7 @@ def count_incrementally(
 
 def _count(counter: Counter, log: UnitLog, feeds: Mapping[str, Feed], earlier: Changes | None) -> Changes:
     plan = counter.plan
-    counter.read(feeds)
+    counter.read_events(feeds)
     log.extend(counter)
     touched_only = plan.since > plan.floor and not needs_all_units(plan.project)
     log.offer(counter, touched_only=touched_only)

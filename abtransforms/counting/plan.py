@@ -41,6 +41,10 @@ class Plan:
     def source_ids(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.needs)}
 
+    @property
+    def exposure_sources(self) -> list[str]:
+        return [name for name, needs in self.needs.items() if "variant" in needs.roles]
+
     @cached_property
     def pairs(self) -> dict[tuple[str, str], Series]:
         """The series behind each experiment and metric."""

@@ -45,11 +45,13 @@ class UnitLog:
             self.engine.define("old_keys", self._read(*self.keys))
 
     def extend(self, counter: Counter) -> None:
-        """Key the counter's `sightings` and `matches`, as `new_exposures` and `new_events`, and save them."""
+        """Key the sources' new rows, as `new_exposures` and `new_events`, and save them."""
         counter.define("new_keys", stored=True)
         self.engine.define("keys", self._all("keys", counter))
-        counter.define("new_exposures", stored=True)
-        self.engine.forget("sightings")
+        self.engine.define("spare_keys", f"from {ref('keys')} where unit_key < 0", stored=True)
+        [spare] = self.engine.fetch(f"from {ref('spare_keys')} limit 1")
+        counter.read_exposures("hashes" if spare.is_empty() else "hashes and spares")
+        counter.define("new_exposures", stored=counter.context["resumes"])
         counter.define("new_events", stored=True)
         keys, exposures, events = (
             self._write(f"from {ref(f'new_{name}')}") for name in ("keys", "exposures", "events")

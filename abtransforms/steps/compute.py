@@ -23,7 +23,7 @@ def compute(scope: Scope, inputs: Inputs, store: Store) -> Generator[Stage, None
     """Yield the first three stages, and return the tables to publish."""
     import_module("numpy")  # here, since Polars and DuckDB must not find it half imported
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(import_module, "scipy.special")  # takes a third of a second, in which the SQL can run
+        pool.submit(import_module, "scipy.special")  # a third of a second, in which the SQL can run
         counted, served = extract(scope, inputs)
     from abtransforms.decision import decide
     from abtransforms.steps.infer import infer

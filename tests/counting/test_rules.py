@@ -3,6 +3,7 @@
 import time
 from datetime import datetime
 
+import duckdb
 import pytest
 
 from tests.logs import at, day
@@ -64,10 +65,23 @@ def test_a_huge_value_leaves_no_trace_once_it_stops_counting(warehouse):
 
 
 def test_ids_whose_hashes_collide_stay_apart(warehouse):
-    for first in range(48, 122):
-        for second in range(48, 122):
-            warehouse.expose(f"aaaaaaa{chr(first)}bbbbbbb{chr(second)}", "a")
-    assert cell(warehouse, "click")["units"] == 74 * 74
+    ids = [
+        f"aaaaaaa{chr(first)}bbbbbbb{chr(second)}" for first in range(48, 122) for second in range(48, 122)
+    ]
+    assert (
+        duckdb.sql("select count(distinct hash(id)) from unnest(?) as ids(id)", params=[ids]).fetchall()[0][0]
+        < 300
+    )
+    # The first day's ids have hashes of their own, the second's clash with them, and the third brings none new.
+    for number, units in enumerate([ids[:74], ids[:2000], ids[:2000], ids], 1):
+        for unit in units:
+            warehouse.expose(unit, "a", at(number, "10:00"))
+        found = cell(warehouse.event(units[-1], "purchase", at(number), value=1), "revenue", number)
+        assert (found["units"], found["total"], found["nonzero_units"]) == (
+            len(units),
+            number,
+            number - (number > 2),
+        )
 
 
 def test_a_percentile_cap_is_taken_over_the_non_zero_values_of_all_variants(warehouse):
