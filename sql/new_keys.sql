@@ -2,29 +2,25 @@
 -- The key is the id's hash, which needs no lookup. Ids whose hashes clash get spare keys, below 0.
 with met as (
     {% for feed in exposure_feeds %}
-        {{ "union all" if not loop.first }}
+        {{ "union" if not loop.first }}
         select distinct {{ id_of("unit_id") }} as unit_id from {{ ref(feed) }}
         where stamp >= {{ since_at }} and stamp < {{ cutoff_at }}
     {% endfor %}
     {% if looks_back %}
-        union all
+        union
         select unit_id from {{ ref("matches") }}
     {% endif %}
 ),
 
 strangers as (
-    select {{ "distinct" if looks_back or exposure_feeds | length > 1 }}
+    select
         unit_id,
         {{ hash_of("unit_id") }} as unit_key
     from met
-    where
-        unit_id is not null
-        {% if resumes %}
-            and not exists (
-                select 1 from {{ ref("old_keys") }} as known
-                where known.unit_id = met.unit_id
-            )
-        {% endif %}
+    {% if resumes %}
+        anti join {{ ref("old_keys") }} using (unit_id)
+    {% endif %}
+    where unit_id is not null
 ),
 
 clashes as (

@@ -6,7 +6,7 @@ with declared as (
         {% elif keys == "hashes" %}
             {{ hash_of(id_of("exposures.unit_id")) }} as unit_key,
         {% else %}
-            coalesce(spares.unit_key, {{ hash_of(id_of("exposures.unit_id")) }}) as unit_key,
+            coalesce(spares.unit_key, {{ hash_of(id_of("exposures.unit_id")) }}) as unit_key, -- noqa: RF01
         {% endif %}
         variants.experiment,
         variants.variant,

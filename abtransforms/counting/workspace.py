@@ -38,9 +38,7 @@ class Workspace(Embedded):
     @contextmanager
     def joining_as_written(self) -> Iterator[None]:
         """DuckDB misjudges the size of `states`, and would build a hash table of all of it."""
-        self.connection.sql(
-            "set disabled_optimizers = 'join_order,build_side_probe_side,compressed_materialization'"
-        )
+        self.connection.sql("set disabled_optimizers = 'join_order,build_side_probe_side'")
         yield
         self.connection.sql("reset disabled_optimizers")
 

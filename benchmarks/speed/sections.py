@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from abtransforms.hashing import digest
@@ -48,9 +49,11 @@ class Bench:
 def targets(bench: Bench) -> Iterator[Row]:
     trial, repeats = bench.trial(), bench.repeats
     script = bench.yardstick / "one_day.py" if bench.yardstick else PLAIN_SQL
-    plain = timed([sys.executable, script, trial.warehouse, trial.last_day], repeats)
+    # In turns, since a shared machine's speed drifts from minute to minute.
+    once, command = replace(trial, repeats=1), [sys.executable, script, trial.warehouse, trial.last_day]
+    turns = [(timed(command), once.from_nothing()) for _ in range(repeats)]
+    plain, whole = map(median_low, zip(*turns, strict=True))
     tea = timed([sys.executable, PLAIN_SQL, trial.warehouse, trial.last_day, "--tea-tasting"], repeats)
-    whole = trial.from_nothing()
     trial.require_agreement(plain)
     trial.require_agreement(tea, "mean")
     yield _faster("`run`, all days from nothing", whole, "plain SQL, last day only", plain)

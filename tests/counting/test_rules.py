@@ -72,7 +72,7 @@ def test_ids_whose_hashes_collide_stay_apart(warehouse):
         duckdb.sql("select count(distinct hash(id)) from unnest(?) as ids(id)", params=[ids]).fetchall()[0][0]
         < 300
     )
-    # The first day's ids have hashes of their own, the second's clash with them, and the third brings none new.
+    # The first day's ids have hashes of their own, and later ones clash with them and with each other.
     for number, units in enumerate([ids[:74], ids[:2000], ids[:2000], ids], 1):
         for unit in units:
             warehouse.expose(unit, "a", at(number, "10:00"))
