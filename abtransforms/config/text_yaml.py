@@ -41,7 +41,7 @@ class TextReader:
             value = self._mapping(depth + 1)
         self.values += 1
         _require(self.values < MAX_VALUES, event, f"the file holds over {MAX_VALUES:,} values")
-        if event.anchor:
+        if event.anchor and not isinstance(event, yaml.AliasEvent):
             self.anchors[event.anchor] = (value, self.values - before)
         return value
 

@@ -151,3 +151,8 @@ def test_no_message_shows_a_secret(loaded, monkeypatch):
 def test_a_file_past_the_limits_is_refused(loaded, more, said):
     with pytest.raises(InputError, match=said):
         loaded(more=more)
+
+
+def test_an_anchor_may_be_used_by_thousands_of_experiments(loaded):
+    copies = "".join(f"  copy_{number}: *checkout\n" for number in range(2000))
+    assert len(loaded(("checkout:", "checkout: &checkout"), more=copies).experiments) == 2001
