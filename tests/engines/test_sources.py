@@ -118,13 +118,13 @@ def test_a_faulty_source_is_named(warehouse, server, source, message, capfd):
 def test_postgres_counts_the_snapshot_that_the_census_saw(warehouse, postgres, monkeypatch):
     from abtransforms.counting.counter import Counter
 
-    remote, read = on_server(warehouse.traffic(1, a=(5, 20), b=(7, 20)), postgres), Counter.read
+    remote, read = on_server(warehouse.traffic(1, a=(5, 20), b=(7, 20)), postgres), Counter.read_events
 
     def read_after_a_load(*arguments):
         postgres.execute("delete from events")
         read(*arguments)
 
-    monkeypatch.setattr(Counter, "read", read_after_a_load)
+    monkeypatch.setattr(Counter, "read_events", read_after_a_load)
     assert totals(remote.counts(day(1)), "click") == [(20, 5), (20, 7)]
     assert totals(remote.counts(day(1)), "click") == [(20, 0), (20, 0)]
 
