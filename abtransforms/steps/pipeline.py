@@ -3,10 +3,11 @@
 import uuid
 from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import date
 
 import duckdb
 
+from abtransforms.alerts import outbox
 from abtransforms.config import Project
 from abtransforms.engines import remote_destination
 from abtransforms.errors import AbtransformsError
@@ -36,7 +37,7 @@ def stages(
     project: Project, through: date | None = None, rebuild: Collection[str] | None = None
 ) -> Generator[Stage, None, None]:
     """Run the steps, and yield each stage as it ends. Nothing is published until `decisions` is asked for."""
-    started_at = datetime.now(UTC).replace(tzinfo=None)
+    started_at = outbox.now()
     store = Store(project.results_path)
     with explained(project), store.locked():
         destination = remote_destination(project)
