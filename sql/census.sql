@@ -5,13 +5,6 @@ with labelled as (
         file,
         {{ day_of("stamp") }} as day,
         {% for role in labels %}{{ role }},{% endfor %}
-        -- Anything printable sorts after a space, so only these few ids can be padded (1), blank (2) or null.
-        case
-            when unit_id >= '!' and unit_id not like '% ' then 0
-            when trim(unit_id, ' ') != '' then 1
-            when unit_id is not null then 2
-            else 3
-        end as id_flaw,
         count(*) as row_count,
         {% if "value" in needs.roles %}
             count(case when abs(value) > {{ value_limit }} then 1 end) as unusable_values,
@@ -27,13 +20,29 @@ with labelled as (
                 {% for role in needs.roles | sort %}{{ role }},{% endfor %}
                 {% for column in range(needs.segments | length) %}segment_{{ column }},{% endfor %}
                 {% for condition in range(needs.conditions | length) %}condition_{{ condition }},{% endfor %}
-                unit_id, ' ' || unit_id, stamp, is_dated
+                raw_id, ' ' || raw_id, stamp, is_dated
             )))
         {% else %}
             null
-        {% endif %} as fingerprint
+        {% endif %} as fingerprint,
+        0 as rows_without_id
     from {{ ref("feed") }}
-    group by {% for role in labels %}{{ role }}, {% endfor %}file, day, id_flaw
+    group by {% for role in labels %}{{ role }}, {% endfor %}file, day
+    -- Apart, because most files can say without being read that they have no such rows.
+    union all
+    select
+        file,
+        {{ day_of("stamp") }} as day,
+        {% for role in labels %}{{ role }},{% endfor %}
+        0 as row_count,
+        0 as unusable_values,
+        0 as largest_value,
+        false as has_dates,
+        {% if fingerprints %}0{% else %}null{% endif %} as fingerprint,
+        count(*) as rows_without_id
+    from {{ ref("feed") }}
+    where lacks_id
+    group by {% for role in labels %}{{ role }}, {% endfor %}file, day
 )
 
 select
@@ -51,6 +60,5 @@ select
     largest_value,
     has_dates,
     cast(fingerprint as text) as fingerprint,
-    id_flaw in (1, 2) as has_untidy_ids,
-    case when id_flaw >= 2 then row_count else 0 end as rows_without_id
+    rows_without_id
 from labelled

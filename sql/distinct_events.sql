@@ -9,7 +9,7 @@ with numbered as (
         {% for condition in range(needs.conditions | length) %}condition_{{ condition }},{% endfor %}
         value,
         row_number() over (
-            partition by {{ id_of("unit_id") }}, trim(event_id), lower(trim(event))
+            partition by unit_id, event_id, lower(trim(event))
             order by
                 stamp,
                 is_dated,
@@ -20,8 +20,8 @@ with numbered as (
     where
         stamp is not null
         {% if resumes %}
-            and {{ id_of("unit_id") }} in (
-                select {{ id_of("recent.unit_id") }} from {{ ref(feed) }} as recent
+            and unit_id in (
+                select recent.unit_id from {{ ref(feed) }} as recent
                 where recent.stamp >= {{ since_at }}
             )
         {% endif %}
@@ -35,4 +35,4 @@ select
     {% for condition in range(needs.conditions | length) %}condition_{{ condition }},{% endfor %}
     value
 from numbered
-where copy_number = 1 or coalesce(trim(event_id), '') = ''
+where copy_number = 1 or event_id is null

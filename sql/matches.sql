@@ -1,6 +1,6 @@
 -- One row per event of one source and stream that it belongs to. A stream is an event name and a `where`.
 select
-    {{ id_of("events.unit_id") }} as unit_id,
+    events.unit_id,
     streams.stream,
     events.stamp,
     events.is_dated,

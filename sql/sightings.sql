@@ -1,13 +1,8 @@
 -- One row per unit, experiment and variant (and set of segment values) of one source: when it was first seen.
+-- A unit's `handle` is its id or, where no two ids share one, the hash that is quicker to group by.
 with declared as (
     select
-        {% if keys == "ids" %}
-            {{ id_of("exposures.unit_id") }} as unit_key,
-        {% elif keys == "hashes" %}
-            {{ hash_of(id_of("exposures.unit_id")) }} as unit_key,
-        {% else %}
-            coalesce(spares.unit_key, {{ hash_of(id_of("exposures.unit_id")) }}) as unit_key, -- noqa: RF01
-        {% endif %}
+        {% if hashes_ids %}hash(exposures.raw_id){% else %}exposures.unit_id{% endif %} as handle,
         variants.experiment,
         variants.variant,
         {% for slot in slots %}
@@ -29,18 +24,14 @@ with declared as (
             {% endif %}
             and exposures.stamp >= variants.opens_at
             and exposures.stamp < variants.closes_at
-    {% if keys == "hashes and spares" %}
-        left join {{ ref("spare_keys") }} as spares on {{ id_of("exposures.unit_id") }} = spares.unit_id
-    {% endif %}
     where
         variants.source = {{ source }}
-        and {{ id_of("exposures.unit_id") }} is not null
-        and exposures.stamp >= {{ since_at }}
-        and exposures.stamp < {{ cutoff_at }}
+        {% if has_blank_ids %}and not exposures.lacks_id{% endif %}
+        {% if resumes %}and exposures.stamp >= {{ since_at }}{% endif %}
 )
 
 select
-    unit_key,
+    handle,
     experiment,
     variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
@@ -52,4 +43,4 @@ group by
     variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
     {% if has_dates %}is_dated,{% endif %}
-    unit_key
+    handle

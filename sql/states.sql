@@ -7,12 +7,8 @@ select
         least(
             members.{{ term }}_cap,
             {% if has_large_values %}(tallies.{{ term }}_large + members.{{ term }}_large_offset) +{% endif %}
-            case
-                -- The same events summed in another order must cancel to exactly 0.
-                when abs(tallies.{{ term }} + members.{{ term }}_offset) > 1e-13 * abs(tallies.{{ term }})
-                    then tallies.{{ term }} + members.{{ term }}_offset
-                else 0
-            end
+            (tallies.{{ term }} + members.{{ term }}_offset)
+            * cast(abs(tallies.{{ term }} + members.{{ term }}_offset) > members.{{ term }}_blur as integer)
         ) as {{ term }},
     {% endfor %}
     greatest(tallies.from_day, members.joins_on) as from_day,

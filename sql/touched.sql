@@ -1,7 +1,5 @@
--- One row per unit whose values can change on the days being counted: it has new rows, or a window still open.
-select unit_key from {{ ref("new_exposures") }}
-union
-select unit_key from {{ ref("new_events") }}
+-- One row per unit whose values can change on the days being counted: it has new rows, or an open window.
+select unit_key from {{ ref("keys") }}
 union
 select unit_key from {{ ref("old_exposures") }}
 where stamp > {{ since_at - longest_wait }}

@@ -21,7 +21,6 @@ SCHEMA = pl.Schema(
         "unusable_values": pl.Int64,
         "largest_value": pl.Float64,
         "has_dates": pl.Boolean,
-        "has_untidy_ids": pl.Boolean,
         "fingerprint": pl.String,
     }
 )

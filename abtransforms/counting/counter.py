@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
@@ -39,7 +39,7 @@ class Counter:
             "since_at": start_of(project, plan.since),
             "cutoff_at": start_of(project, plan.through + 1),
             "utc_offsets": plan.utc_offsets,
-            "resumes": plan.since > plan.floor,
+            "resumes": plan.resumes,
             "exposure_feeds": [f"feed_{plan.source_ids[name]}" for name in plan.exposure_sources],
             "slots": plan.slots,
             "cell": ", ".join(
@@ -52,14 +52,14 @@ class Counter:
             "activates": any(experiment.activation for experiment in experiments),
             "excludes": any(experiment.exclude_days for experiment in experiments),
             "has_dates": census["has_dates"].any(),
-            "has_untidy_ids": census["has_untidy_ids"].any(),
+            "has_blank_ids": census["rows_without_id"].sum() > 0,
             "has_few_spans": not plan.slots and plan.spans < FEW_SPANS,
             "has_large_values": has_large_values,
             "parts": ["", "_large"] if has_large_values else [""],
         }
 
-    def define(self, name: str, *, stored: bool = False) -> None:
-        self.engine.define(name, render(name, self.context), stored=stored)
+    def define(self, name: str, *, stored: bool = False, **context: object) -> None:
+        self.engine.define(name, render(name, self.context | context), stored=stored)
 
     def read_events(self, feeds: Mapping[str, Feed]) -> None:
         """Define each source's feed, and `matches`: the events in use, from `since` on."""
@@ -78,15 +78,15 @@ class Counter:
                 context["feed"] = f"distinct_{context['feed']}"
             if any(stream.source == name for stream in plan.stream_ids):
                 matches.append(render("matches", context | {"event_names": plan.event_names(name)}))
-        self.engine.define("matches", union(matches), stored=self.context["looks_back"])
+        self.engine.define("matches", union(matches), stored=plan.resumes or self.context["looks_back"])
 
-    def read_exposures(self, keys: Literal["ids", "hashes", "hashes and spares"]) -> None:
-        """Define `sightings`, with these as the units' keys."""
+    def read_exposures(self, *, hashes_ids: bool) -> None:
+        """Define `sightings`: the first exposures to each variant, from `since` on."""
         selects = (
-            render("sightings", self._context_of(name) | {"keys": keys})
+            render("sightings", self._context_of(name) | {"hashes_ids": hashes_ids})
             for name in self.plan.exposure_sources
         )
-        self.engine.define("sightings", union(selects), stored=True)
+        self.engine.define("sightings", union(selects))
 
     def _context_of(self, source: str) -> dict[str, Any]:
         number = self.plan.source_ids[source]
@@ -94,8 +94,9 @@ class Counter:
 
     def key_by_id(self) -> None:
         """Define `exposures` and `events` for an engine that keeps nothing, and so needs no other keys."""
-        self.read_exposures("ids")
-        self.engine.define("exposures", f"select * from {ref('sightings')}")
+        self.read_exposures(hashes_ids=False)
+        exposures = f"select *, handle as unit_key from {ref('sightings')}"
+        self.engine.define("exposures", exposures, stored=True)
         events = f"select *, unit_id as unit_key from {ref('matches')} where unit_id is not null"
         self.engine.define("events", events, stored=not self.context["looks_back"])
 
@@ -138,7 +139,7 @@ class Counter:
         pairs = [
             (name, metric) for name, metric in plan.pairs if not plan.project.terms[metric][0].cap_quantile
         ]
-        self._define_states(pairs or plan.pairs)
+        self._define_states(pairs or plan.pairs, changing_only=plan.resumes)
         return Changes(*self._fetch("unit_changes", "value_changes", additive=True))
 
     def snapshots(self, wanted: pl.DataFrame) -> pl.DataFrame:
@@ -146,7 +147,7 @@ class Counter:
         pairs = wanted.select("experiment", "metric").rows()
         uses = zip(lookups.uses(self.plan, pairs), wanted["day"].cast(pl.Int32), strict=True)
         self._tabulate("wanted", ({**use, "day": day} for use, day in uses))
-        self._define_states(set(pairs))
+        self._define_states(set(pairs), changing_only=False)
         self.define("day_values", stored=True)
         self.define("percentiles", stored=True)
         return self._fetch("snapshots")[0]
@@ -155,13 +156,12 @@ class Counter:
         if rows := list(rows):  # the templates do not mention a table that would be empty
             self.engine.define(name, values(rows, lookups.TYPES), stored=True)
 
-    def _define_states(self, pairs: lookups.Pairs) -> None:
+    def _define_states(self, pairs: lookups.Pairs, *, changing_only: bool) -> None:
         self._tabulate("uses", lookups.uses(self.plan, pairs))
         self._tabulate("rules", lookups.rules(self.plan, pairs))
         series = {self.plan.pairs[pair] for pair in pairs}
         uses_every_series = len(pairs) == len(series) * len(self.plan.project.experiments)
-        members = render("members", self.context | {"uses_every_series": uses_every_series})
-        self.engine.define("members", members)
+        self.define("members", uses_every_series=uses_every_series, changing_only=changing_only)
         self.define("states")
 
     def _fetch(self, *statements: str, additive: bool = False) -> list[pl.DataFrame]:

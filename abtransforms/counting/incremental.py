@@ -82,7 +82,8 @@ def _count(counter: Counter, log: UnitLog, feeds: Mapping[str, Feed], earlier: C
     plan = counter.plan
     counter.read_events(feeds)
     log.extend(counter)
-    touched_only = plan.since > plan.floor and not needs_all_units(plan.project)
-    log.offer(counter, touched_only=touched_only)
-    widen = partial(log.offer, counter, touched_only=False)
-    return counter.count(earlier, widen if touched_only else None)
+    if plan.resumes and not needs_all_units(plan.project):
+        log.offer("touched")
+        return counter.count(earlier, widen=partial(log.offer, "old"))
+    log.offer("old" if plan.resumes else None)
+    return counter.count(earlier)

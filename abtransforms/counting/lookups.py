@@ -35,7 +35,7 @@ def variants(plan: Plan) -> Iterator[Row]:
             "experiment": plan.experiment_ids[name],
             "experiment_label": name,
             "opens_at": start_of(plan.project, number(experiment.start)),
-            "closes_at": start_of(plan.project, number(experiment.end) + 1),
+            "closes_at": start_of(plan.project, min(number(experiment.end), plan.through) + 1),
             **{f"segment_{slot}": columns[slot] if slot < len(columns) else -1 for slot in plan.slots},
         }
         for index, variant in enumerate(experiment.variant_names):
@@ -128,7 +128,7 @@ def signs(plan: Plan) -> Iterator[Row]:
 
 def days(plan: Plan) -> Iterator[Row]:
     """The days before `since` are merged, but never across one on which some unit's counting stops."""
-    if plan.since > plan.floor:
+    if plan.resumes:
         stops, merged = {row["stops_on"] for row in stretches(plan)}, plan.floor
         for day in range(plan.floor, plan.through + 1):
             merged = day if day >= plan.since or day in stops else merged

@@ -33,6 +33,11 @@ class Plan:
     stream_ids: Mapping[Stream, int]
     utc_offsets: list[tuple[int, int]]
 
+    @property
+    def resumes(self) -> bool:
+        """Whether earlier days have been counted already."""
+        return self.since > self.floor
+
     @cached_property
     def needs(self) -> dict[str, Needs]:
         return needs_of(self.project)

@@ -9,6 +9,7 @@ import jinja2
 
 from abtransforms.counting.clock import DAY_LENGTH, NEVER
 from abtransforms.sources import quoting
+from abtransforms.sources.casts import trimmed
 
 Value = str | int | float | bool | None
 Row = Mapping[str, Value]
@@ -51,7 +52,8 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         bytecode_cache=jinja2.FileSystemBytecodeCache(),  # compiling them all takes longer than a small run
     )
-    environment.globals.update(ref=ref, literal=literal, never=NEVER, day_length=DAY_LENGTH, value_limit=1e50)
+    environment.globals.update(ref=ref, literal=literal, trimmed=trimmed)
+    environment.globals.update(never=NEVER, day_length=DAY_LENGTH, value_limit=1e50)
     return environment
 
 

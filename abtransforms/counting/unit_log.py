@@ -1,12 +1,19 @@
 """The cached rows of earlier days, reduced and keyed, which stand in for the sources on those days."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from abtransforms.counting.cache import Cache
 from abtransforms.counting.clock import start_of
 from abtransforms.counting.counter import Counter
 from abtransforms.counting.statements import ref, render, union
 from abtransforms.counting.workspace import Workspace, saved
+
+Earlier = Literal["old", "touched"] | None
+
+HASHES_TELL_IDS_APART = f"""
+select count(distinct id_hash) = count(id_hash) and count_if(has_spellings) = 0 from {ref("keys")}
+"""
 
 
 class Part(NamedTuple):
@@ -45,39 +52,38 @@ class UnitLog:
             self.engine.define("old_keys", self._read(*self.keys))
 
     def extend(self, counter: Counter) -> None:
-        """Key the sources' new rows, as `new_exposures` and `new_events`, and save them."""
-        counter.define("new_keys", stored=True)
-        self.engine.define("keys", self._all("keys", counter))
-        self.engine.define("spare_keys", f"from {ref('keys')} where unit_key < 0", stored=True)
-        [spare] = self.engine.fetch(f"from {ref('spare_keys')} limit 1")
-        counter.read_exposures("hashes" if spare.is_empty() else "hashes and spares")
-        counter.define("new_exposures", stored=counter.context["resumes"])
-        counter.define("new_events", stored=True)
-        keys, exposures, events = (
-            self._write(f"from {ref(f'new_{name}')}") for name in ("keys", "exposures", "events")
-        )
-        self.engine.forget("new_keys")
-        self.keys = [*self.keys, keys]
-        self.parts = [*self.parts, Part(counter.plan.since, counter.plan.through, exposures, events)]
-
-    def offer(self, counter: Counter, *, touched_only: bool) -> None:
-        """Define `exposures` and `events`: old rows and new, of all units or of those that can change."""
-        if touched_only:
+        """Key the sources' new rows, and save them as `new_exposures` and `new_events`."""
+        counter.define("keys", stored=True)
+        if counter.plan.resumes:
             counter.define("touched", stored=True)
-        for name in ("exposures", "events"):
-            select = self._all(name, counter)
-            if touched_only:
-                self.engine.define(
-                    f"touched_{name}",
-                    f"from ({select}) semi join {ref('touched')} using (unit_key)",
-                    stored=True,
-                )
-                select = f"from {ref(f'touched_{name}')}"
-            self.engine.define(name, select)
+            self._narrow("exposures")
+        [[hashes_ids]] = self.engine.fetch(HASHES_TELL_IDS_APART)[0].rows()
+        counter.read_exposures(hashes_ids=hashes_ids)
+        context = counter.context | {"hashes_ids": hashes_ids}
+        exposures, events = (self._keep(name, context) for name in ("new_exposures", "new_events"))
+        self.keys = [*self.keys, self._write(f"select unit_id, unit_key from {ref('keys')} where is_new")]
+        self.parts = [*self.parts, Part(counter.plan.since, counter.plan.through, exposures, events)]
+        self.engine.forget("keys")
 
-    def _all(self, name: str, counter: Counter) -> str:
-        ages = ("old", "new") if counter.context["resumes"] else ("new",)
-        return union(f"from {ref(f'{age}_{name}')}" for age in ages)
+    def offer(self, earlier: Earlier) -> None:
+        """Define `exposures` and `events`: the new rows, and the earlier ones of all units or of some."""
+        if earlier == "touched":
+            self._narrow("events")
+        self._stack("exposures", earlier)
+        self._stack("events", earlier)
+
+    def _narrow(self, name: str) -> None:
+        select = f"from {ref(f'old_{name}')} semi join {ref('touched')} using (unit_key)"
+        self.engine.define(f"touched_{name}", select, stored=True)
+
+    def _stack(self, name: str, earlier: Earlier) -> None:
+        self.engine.define(name, union(f"from {ref(f'{age}_{name}')}" for age in (earlier, "new") if age))
+
+    def _keep(self, name: str, context: Mapping[str, Any]) -> str:
+        """Write a statement's rows straight to a file, which is then what its name stands for."""
+        file = self._write(render(name, context))
+        self.engine.define(name, self._read(file))
+        return file
 
     def _rewrite(self, counter: Counter, part: Part) -> Part:
         plan = counter.plan

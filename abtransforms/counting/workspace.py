@@ -44,7 +44,7 @@ class Workspace(Embedded):
 
     def save(self, select: str, path: Path) -> None:
         # Keys and stamps hardly compress, and trying costs more than the bytes do.
-        options = "format parquet, compression uncompressed, write_bloom_filter false"
+        options = "format parquet, compression uncompressed, dictionary_size_limit 4000, write_bloom_filter false"
         self.connection.sql(f"copy ({select}) to {literal(str(path))} ({options})")
 
 

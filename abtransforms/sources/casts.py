@@ -42,7 +42,7 @@ def positions(count: int) -> str:
 
 def trimmed(text: str) -> str:
     """Text without its padding, null if blank. The test is far cheaper than trimming every row."""
-    is_clean = f"{text} >= '!' and not suffix({text}, ' ')"
+    is_clean = f"{text} >= '!' and {text} not like '% '"
     return f"case when {is_clean} then {text} else nullif(trim({text}), '') end"
 
 
@@ -55,7 +55,13 @@ class DuckCasts(Stamps):
             rounded = spelling.refuse(column, "a floating-point id that has lost digits. Store ids as text")
             is_rounded = f"abs({column.sql}) >= {EXACT_BELOW[column.kind]} and not isnan({column.sql})"
             return f"if({is_rounded}, {rounded}, {self.label(column)})"
-        return self.label(column)  # with its padding: the counting SQL trims ids, when the census finds any
+        return trimmed(column.sql) if column.kind == "text" else self.label(column)
+
+    def is_blank(self, column: Column) -> str:
+        """A file's own statistics can rule out the plain comparisons, and then no id is read."""
+        if column.kind == "text":
+            return f"({column.sql} is null or {column.sql} < '!') and {trimmed(column.sql)} is null"
+        return f"{column.sql if column.kind == 'integer' else self.identifier(column)} is null"
 
     def label(self, column: Column) -> str:
         text = f"cast({column.sql} as text)"

@@ -17,11 +17,14 @@ class Needs:
 class Feed(Protocol):
     """A source as a query, with its own `where` applied, that has these columns:
 
-    unit_id      text as found, which may be padded or blank
+    unit_id      text without its padding, null if blank
+    raw_id       the id as it is stored, text or an integer, which is cheaper to read
+    lacks_id     boolean: unit_id is null
     stamp        bigint, microseconds since 1970 in UTC, null if blank
     is_dated     boolean: the row has a date and no time, and `stamp` is the project's midnight
     file         integer: the position of the row's file among those asked for, or 0
-    experiment, variant, event, event_id   text as found; null where the role is not needed
+    event_id     as unit_id; null where the role is not needed
+    experiment, variant, event   text as found; null where the role is not needed
     value        double; null if missing, NaN or not needed
     segment_N    text, for the Nth of Needs.segments
     condition_N  boolean, for the Nth of Needs.conditions

@@ -15,6 +15,9 @@ class Casts(Protocol):
 
     def identifier(self, column: Column) -> str: ...
 
+    def is_blank(self, column: Column) -> str:
+        """Whether `identifier` is null."""
+
     def label(self, column: Column) -> str: ...
 
     def number(self, column: Column) -> str: ...
@@ -44,8 +47,15 @@ def shape(relation: Relation, source: Source, needs: Needs, casts: Casts) -> str
     }
     rows = relation.sql if relation.is_stamped else casts.stamped(relation.sql, roles["timestamp"])
 
-    outputs = {"unit_id": casts.identifier(roles["unit_id"]), "stamp": "abt_stamp"}
-    outputs |= {"is_dated": "abt_is_dated", "file": f"cast({relation.file} as integer)"}
+    unit = roles["unit_id"]
+    outputs = {
+        "unit_id": casts.identifier(unit),
+        "raw_id": unit.sql if unit.kind in ("text", "integer") else casts.identifier(unit),
+        "lacks_id": casts.is_blank(unit),
+        "stamp": "abt_stamp",
+        "is_dated": "abt_is_dated",
+        "file": f"cast({relation.file} as integer)",
+    }
     for role in ("experiment", "variant", "event", "event_id"):
         cast = casts.identifier if role == "event_id" else casts.label
         outputs[role] = cast(roles[role]) if role in roles else "cast(null as text)"
