@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from abtransforms.config import load
-from abtransforms.schemas.results import DAILY_DECISIONS
+from abtransforms.schemas.history import LATEST_DECISIONS
 from abtransforms.steps.pipeline import stages
 from abtransforms.store import Store
 
@@ -28,9 +28,8 @@ def run(
     project = load(config)
     day = through.date() if isinstance(through, datetime) else through
     names = [rebuild] if isinstance(rebuild, str) else () if rebuild is True else rebuild or None
-    for stage in stages(project, day, names):
+    store = Store(project.results_path)
+    for stage in stages(project, day, names, store):
         for note in stage.notes:
             logging.getLogger("abtransforms").warning(note)
-    return Store(project.results_path).read(
-        DAILY_DECISIONS, "(experiment, day) in (select experiment, newest_day from experiments)"
-    )
+    return store.read(LATEST_DECISIONS)

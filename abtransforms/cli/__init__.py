@@ -1,6 +1,8 @@
 """The `abtransforms` command. Each command imports what it needs when it runs, so that all start quickly."""
 
 import gc
+import os
+import sys
 from typing import Any
 
 import click
@@ -16,10 +18,17 @@ from abtransforms.errors import AbtransformsError, InputError
 from abtransforms.version import __version__
 
 
+def _tune_process() -> None:
+    """Savings that suit a short process of our own, and that a library must not impose on its host."""
+    gc.disable()  # nearly all objects are imported modules, not worth searching for garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are small, and its idle threads spin
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding them reads every installed package
+    sys.setswitchinterval(0.0005)  # else each short query waits 5 ms for the thread that imports SciPy
+
+
 class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        # Nearly all objects of this short process are imported modules, not worth searching for garbage.
-        gc.disable()
+        _tune_process()
         try:
             return super().__call__(*args, **kwargs)
         finally:

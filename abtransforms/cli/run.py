@@ -47,7 +47,8 @@ def run_and_show(project: "Project", through: date | None, rebuild: Collection[s
     from abtransforms.steps.pipeline import stages
     from abtransforms.store import Store
 
-    steps = stages(project, through, rebuild)
+    store = Store(project.results_path)
+    steps = stages(project, through, rebuild, store)
     for activity in ACTIVITIES.values():
         began = time.perf_counter()
         with _spinner(activity):
@@ -63,7 +64,7 @@ def run_and_show(project: "Project", through: date | None, rebuild: Collection[s
             click.secho(printable(note), fg="yellow", err=True)
     steps.close()
     click.echo(err=True)
-    show_decisions(Store(project.results_path), project.experiments)
+    show_decisions(store, project.experiments)
 
 
 @contextmanager

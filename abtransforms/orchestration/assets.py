@@ -71,7 +71,7 @@ def daily_assets(
             store = Store(project.results_path)
             if selected:  # a run of checks alone has no partition
                 through = date.fromisoformat(max(context.partition_keys))
-                with closing(stages(project, through, config.rebuild)) as run:
+                with closing(stages(project, through, config.rebuild, store)) as run:
                     for stage in islice(run, max(map(keys.index, selected)) + 1):
                         for note in stage.notes:
                             context.log.warning(note)

@@ -34,11 +34,16 @@ def explained(project: Project) -> Iterator[None]:
 
 
 def stages(
-    project: Project, through: date | None = None, rebuild: Collection[str] | None = None
+    project: Project,
+    through: date | None = None,
+    rebuild: Collection[str] | None = None,
+    store: Store | None = None,
 ) -> Generator[Stage, None, None]:
-    """Run the steps, and yield each stage as it ends. Nothing is published until `decisions` is asked for."""
-    started_at = outbox.now()
-    store = Store(project.results_path)
+    """Run the steps, and yield each stage as it ends. Nothing is published until `decisions` is asked for.
+
+    A caller that goes on to read the results saves a start of DuckDB by passing its own `store`.
+    """
+    started_at, store = outbox.now(), store or Store(project.results_path)
     with explained(project), store.locked():
         destination = remote_destination(project)
         alert_names = check_urls(store, project)
