@@ -1,6 +1,5 @@
 """The code location for the file in ABTRANSFORMS_CONFIG, or for the example beside this one."""
 
-import gc
 import os
 from pathlib import Path
 
@@ -12,5 +11,3 @@ defs = dg.Definitions.merge(
     build_definitions(os.environ.get("ABTRANSFORMS_CONFIG") or Path(__file__).with_name("experiments.yaml")),
     dg.Definitions(executor=dg.in_process_executor),  # also for runs started from the asset graph
 )
-
-gc.freeze()  # else every run spends half a second looking for garbage among the modules just imported

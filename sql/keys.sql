@@ -24,7 +24,7 @@ units as (
     select
         unit_id,
         min(id_hash) as id_hash,
-        min(id_hash) is distinct from max(id_hash) as has_spellings
+        min(id_hash) != max(id_hash) as has_spellings
     from met
     where unit_id is not null
     group by unit_id
@@ -41,17 +41,17 @@ looked_up as (
 )
 
 select
-    unit_id,
-    id_hash,
-    has_spellings,
-    old_key is null as is_new,
-    coalesce(
-        old_key,
-        {% if resumes %}(select coalesce(max(used.unit_key), 0) from {{ ref("old_keys") }} as used) +{% endif %}
-        cast(count_if(old_key is null) over (rows unbounded preceding) as integer)
-    ) as unit_key
+    * exclude (old_key),
+    false as is_new,
+    old_key as unit_key
 from looked_up
-{% if not looks_back %}
-    -- The events of a unit that has yet to be exposed count for nothing.
-    where old_key is not null or id_hash is not null
-{% endif %}
+where old_key is not null
+union all
+select
+    * exclude (old_key),
+    true as is_new,
+    {% if resumes %}(select coalesce(max(used.unit_key), 0) from {{ ref("old_keys") }} as used) +{% endif %}
+    cast(row_number() over () as integer) as unit_key
+from looked_up
+-- Without a pre-period, the events of a unit that has yet to be exposed count for nothing.
+where old_key is null {% if not looks_back %}and id_hash is not null{% endif %}

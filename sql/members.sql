@@ -43,8 +43,10 @@ paired as (
 
 select
     *,
-    -- The same events summed in another order must cancel to exactly 0, so a value this small is taken for 0.
-    {% for term in terms %}1e-13 * abs({{ term }}_offset) as {{ term }}_blur,{% endfor %}
+    {% for term in terms %}
+        -- The same events summed in another order must cancel to exactly 0, so a value this small is taken for 0.
+        1e-13 * abs({{ term }}_offset) as {{ term }}_blur,
+    {% endfor %}
     least(joins_on, stops_on - 1) as first_read_on,
     least(stops_on, crossed_on) as unread_from
 from paired

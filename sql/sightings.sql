@@ -25,9 +25,8 @@ with declared as (
             and exposures.stamp >= variants.opens_at
             and exposures.stamp < variants.closes_at
     where
-        variants.source = {{ source }}
-        {% if has_blank_ids %}and not exposures.lacks_id{% endif %}
-        {% if resumes %}and exposures.stamp >= {{ since_at }}{% endif %}
+        variants.source = {{ source }} {% if resumes %}and exposures.stamp >= {{ since_at }}{% endif %}
+        and {{ "not exposures.lacks_id" if has_blank_ids else "true" }}
 )
 
 select

@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from abtransforms.aggregation.grid import CELL, cell_days, metrics_of
-from abtransforms.aggregation.sums import accumulate
+from abtransforms.aggregation.sums import ENGINE, accumulate
 from abtransforms.config import Project
 from abtransforms.schemas.changes import Changes
 
@@ -37,7 +37,7 @@ def days_to_count_outright(project: Project, changes: Changes, through: date) ->
         sums.filter(pl.col("has_percentile") | blurred)
         .select("experiment", "metric", "day")
         .unique()
-        .collect()
+        .collect(engine=ENGINE)
     )
 
 

@@ -6,7 +6,7 @@ import polars as pl
 import polars.selectors as cs
 
 from abtransforms.aggregation.grid import CELL, cell_days, metrics_of
-from abtransforms.aggregation.sums import ADDITIVE, accumulate, moments, running
+from abtransforms.aggregation.sums import ADDITIVE, ENGINE, accumulate, moments, running
 from abtransforms.config import Project
 from abtransforms.schemas.changes import EXPOSED, Changes
 from abtransforms.schemas.counts import SEGMENT_TOTALS, SEGMENT_UNITS
@@ -39,8 +39,8 @@ def segment_totals(project: Project, changes: Changes, through: date) -> tuple[p
         pl.col(ADDITIVE).sum(), pl.col("x_centre", "y_centre", "cap", "is_paired").first()
     )
     return (
-        SEGMENT_TOTALS.conform(moments(merged).collect()),
-        SEGMENT_UNITS.conform(units.group_by(shown).agg(pl.col("units").sum()).collect()),
+        SEGMENT_TOTALS.conform(moments(merged).collect(engine=ENGINE)),
+        SEGMENT_UNITS.conform(units.group_by(shown).agg(pl.col("units").sum()).collect(engine=ENGINE)),
     )
 
 
@@ -85,7 +85,7 @@ def _choose_levels(units: pl.DataFrame, days: pl.DataFrame) -> tuple[pl.DataFram
         .with_columns(
             track=pl.when(pl.col("is_shown").any().over(LEVEL)).then("level").otherwise(pl.lit(OTHER.upper()))
         )
-        .collect()
+        .collect(engine=ENGINE)
     )
     labels = ranked.select(
         *SEGMENT, "track", "day", level=pl.when("is_shown").then("spelling").otherwise(pl.lit(OTHER))

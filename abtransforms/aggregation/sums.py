@@ -1,12 +1,14 @@
 """Cumulative sums of the powers of units' values, which add up across days, and across levels."""
 
 from collections.abc import Sequence
+from typing import Final
 
 import polars as pl
 
 from abtransforms.aggregation.grid import CELL
 from abtransforms.schemas.changes import Changes
 
+ENGINE: Final = "in-memory"  # twice as fast as streaming at running sums over many small groups
 POWERS = ["x", "xx", "xxx", "y", "yy", "xy"]
 ADDITIVE = [*POWERS, "units", "summed_units", "nonzero_units", "active_units"]
 

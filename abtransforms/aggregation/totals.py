@@ -5,7 +5,7 @@ from datetime import date
 import polars as pl
 
 from abtransforms.aggregation.grid import CELL, cell_days, metrics_of
-from abtransforms.aggregation.sums import accumulate, moments
+from abtransforms.aggregation.sums import ENGINE, accumulate, moments
 from abtransforms.config import Project
 from abtransforms.schemas.changes import ACTIVATED, EXPOSED, Changes
 from abtransforms.schemas.counts import COHORTS, TOTALS
@@ -17,7 +17,7 @@ def totals(project: Project, changes: Changes, through: date) -> pl.DataFrame:
         .lazy()
         .join(metrics_of(project).lazy(), on="experiment", maintain_order="left")
     )
-    return TOTALS.conform(moments(accumulate(grid, changes)).collect())
+    return TOTALS.conform(moments(accumulate(grid, changes)).collect(engine=ENGINE))
 
 
 def cohorts(changes: Changes) -> pl.DataFrame:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from abtransforms.schemas.history import EXPERIMENTS
+from abtransforms.schemas.history import EXPERIMENTS, GRACE
 from abtransforms.schemas.results import DAILY_CHECKS, DAILY_DECISIONS, DAILY_RESULTS
 from abtransforms.schemas.table import Table
 
@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 Row = Mapping[str, Any]
-
-STALE_AFTER = timedelta(7)
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ def gather(tables: Mapping[Table, "pl.DataFrame"], through: date) -> Iterator[Ne
     failures = rows(DAILY_CHECKS, status="fail")
     for experiment in experiments.iter_rows(named=True):
         name = experiment["experiment"]
-        if name in decisions and through - (experiment["last_day"] or through) <= STALE_AFTER:
+        if name in decisions and through - (experiment["last_day"] or through) <= GRACE:
             yield News(
                 experiment,
                 decisions[name][0],

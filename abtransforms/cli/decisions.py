@@ -9,12 +9,12 @@ import click
 
 from abtransforms.cli.output import printable, show_rows
 from abtransforms.percentages import chance, lift
+from abtransforms.schemas.results import URGENCY
 
 if TYPE_CHECKING:
     from abtransforms.store import Store
 
 MOST_REASONS = 30
-URGENCY = ["invalid", "ship", "keep_control", "inconclusive", "keep_running", "too_early"]
 
 
 def show_decisions(store: "Store", only: Collection[str] | None = None) -> None:

@@ -13,7 +13,7 @@ from abtransforms.counting.clock import as_date, start_of
 from abtransforms.counting.engine import Engine
 from abtransforms.counting.needs import terms_in_use
 from abtransforms.counting.plan import Plan
-from abtransforms.counting.statements import Row, ref, render, union, values
+from abtransforms.counting.statements import ref, render, union
 from abtransforms.schemas.changes import Changes
 from abtransforms.sources.feed import Feed
 
@@ -152,9 +152,9 @@ class Counter:
         self.define("percentiles", stored=True)
         return self._fetch("snapshots")[0]
 
-    def _tabulate(self, name: str, rows: Iterable[Row]) -> None:
+    def _tabulate(self, name: str, rows: Iterable[lookups.Row]) -> None:
         if rows := list(rows):  # the templates do not mention a table that would be empty
-            self.engine.define(name, values(rows, lookups.TYPES), stored=True)
+            self.engine.tabulate(name, lookups.as_frame(rows))
 
     def _define_states(self, pairs: lookups.Pairs, *, changing_only: bool) -> None:
         self._tabulate("uses", lookups.uses(self.plan, pairs))

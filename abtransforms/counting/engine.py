@@ -26,6 +26,9 @@ class Engine(Protocol):
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
         """Name a query, or give the name a new one. `stored` asks for it to be computed only once."""
 
+    def tabulate(self, name: str, rows: "pl.DataFrame") -> None:
+        """Name some constant rows."""
+
     def forget(self, *names: str) -> None:
         """Say that stored relations will not be read again."""
 

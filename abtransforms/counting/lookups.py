@@ -1,29 +1,35 @@
 """The plan as the small tables that the SQL joins with, so that one pass serves all experiments."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
 from itertools import pairwise
+
+import polars as pl
 
 from abtransforms.config import Term
 from abtransforms.config.base import label
 from abtransforms.counting.clock import EVER, NEVER, micros, number, start_of
 from abtransforms.counting.needs import Stream
 from abtransforms.counting.plan import Plan
-from abtransforms.counting.statements import Row
 from abtransforms.schemas.changes import ACTIVATED, EXPOSED
 
+Row = Mapping[str, str | float | None]
 Pairs = Collection[tuple[str, str]]  # of an experiment and a metric
 
-# The type of each column that is not an integer.
+# The type of each column that is not an Int32.
 TYPES = {
-    **dict.fromkeys(["experiment_label", "variant_label", "event"], "text"),
-    **dict.fromkeys(["opens_at", "closes_at", "wait", "reach"], "bigint"),
-    **dict.fromkeys(["x_opens", "x_closes", "y_opens", "y_closes"], "bigint"),
-    **dict.fromkeys(["x_per_event", "x_per_value", "y_per_event", "y_per_value"], "double"),
-    **dict.fromkeys(["x_cap", "y_cap", "cap_quantile"], "double"),
-    "y_shares_cap": "boolean",
-    "variant": "smallint",
+    **dict.fromkeys(["experiment_label", "variant_label", "event"], pl.String),
+    **dict.fromkeys(["opens_at", "closes_at", "wait", "reach"], pl.Int64),
+    **dict.fromkeys(["x_opens", "x_closes", "y_opens", "y_closes"], pl.Int64),
+    **dict.fromkeys(["x_per_event", "x_per_value", "y_per_event", "y_per_value"], pl.Float64),
+    **dict.fromkeys(["x_cap", "y_cap", "cap_quantile"], pl.Float64),
+    "y_shares_cap": pl.Boolean,
+    "variant": pl.Int16,
 }
+
+
+def as_frame(rows: Sequence[Row]) -> pl.DataFrame:
+    return pl.DataFrame(rows, schema={name: TYPES.get(name, pl.Int32) for name in rows[0]})
 
 
 def variants(plan: Plan) -> Iterator[Row]:

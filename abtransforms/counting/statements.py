@@ -1,6 +1,6 @@
 """The templates in sql/, rendered into DuckDB's dialect."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,11 +8,8 @@ from typing import Any
 import jinja2
 
 from abtransforms.counting.clock import DAY_LENGTH, NEVER
-from abtransforms.sources import quoting
+from abtransforms.quoting import literal
 from abtransforms.sources.casts import trimmed
-
-Value = str | int | float | bool | None
-Row = Mapping[str, Value]
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the folder inside the package, and a checkout beside it.
@@ -24,25 +21,12 @@ def ref(name: str) -> str:
     return f"abt_{name}"
 
 
-def literal(value: Value) -> str:
-    if isinstance(value, str):
-        return quoting.literal(value)
-    return "null" if value is None else repr(value)
-
-
 def render(name: str, context: Mapping[str, Any]) -> str:
     return _templates().get_template(name).render(context)
 
 
 def union(selects: Iterable[str]) -> str:
     return "\nunion all\n".join(f"select * from ({select}) as part" for select in selects)
-
-
-def values(rows: Sequence[Row], types: Mapping[str, str]) -> str:
-    """A select of constant rows. A column that `types` does not list is an integer."""
-    casts = ", ".join(f"cast({name} as {types.get(name, 'integer')}) as {name}" for name in rows[0])
-    listed = ", ".join(f"({', '.join(map(literal, row.values()))})" for row in rows)
-    return f"select {casts} from (values {listed}) as listed ({', '.join(rows[0])})"
 
 
 @cache

@@ -12,7 +12,7 @@ from abtransforms.counting.workspace import Workspace, saved
 Earlier = Literal["old", "touched"] | None
 
 HASHES_TELL_IDS_APART = f"""
-select count(distinct id_hash) = count(id_hash) and count_if(has_spellings) = 0 from {ref("keys")}
+select count(distinct id_hash) = count(id_hash) and bool_or(has_spellings) is not true from {ref("keys")}
 """
 
 

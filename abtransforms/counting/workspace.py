@@ -6,9 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from abtransforms.counting.statements import literal, ref
+from abtransforms.counting.statements import ref
+from abtransforms.quoting import literal
+from abtransforms.schemas.arrow import register, to_frame
 from abtransforms.sources.embedded import Embedded
 from abtransforms.sources.feed import Feed
+from abtransforms.sources.parquet import QUICK_PARQUET
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,13 +31,17 @@ class Workspace(Embedded):
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
         self.connection.sql(f"create or replace temp {'table' if stored else 'view'} {ref(name)} as {select}")
 
+    def tabulate(self, name: str, rows: "pl.DataFrame") -> None:
+        register(self.connection, ref("rows"), rows)
+        self.define(
+            name, f"from {ref('rows')}", stored=True
+        )  # as a table, whose statistics guide the planner
+
     def forget(self, *names: str) -> None:
         for name in names:
             self.connection.sql(f"drop table if exists {ref(name)}")
 
     def fetch(self, *selects: str, additive: bool = False) -> list["pl.DataFrame"]:
-        from abtransforms.schemas.arrow import to_frame  # an idle run does without Polars
-
         return [to_frame(self.connection.sql(select)) for select in selects]
 
     @contextmanager
@@ -45,9 +52,7 @@ class Workspace(Embedded):
         self.connection.sql("reset disabled_optimizers")
 
     def save(self, select: str, path: Path) -> None:
-        # Keys and stamps hardly compress, and trying costs more than the bytes do.
-        options = "format parquet, compression uncompressed, dictionary_size_limit 4000, write_bloom_filter false"
-        self.connection.sql(f"copy ({select}) to {literal(str(path))} ({options})")
+        self.connection.sql(f"copy ({select}) to {literal(str(path))} ({QUICK_PARQUET})")
 
 
 def saved(paths: Iterable[Path]) -> str:

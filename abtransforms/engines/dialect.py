@@ -6,7 +6,7 @@ from typing import ClassVar
 import sqlglot
 from sqlglot import exp
 
-from abtransforms.sources.quoting import literal
+from abtransforms.quoting import literal
 
 NATIVE = "abt_native"
 # What DuckDB's trim() removes: Unicode's space separators.

@@ -17,12 +17,20 @@ from abtransforms.engines.casts import ServerCasts
 from abtransforms.engines.dialect import Dialect, native, parse
 from abtransforms.engines.session import Session
 from abtransforms.errors import InputError
+from abtransforms.quoting import identifier, literal
 from abtransforms.sources.columns import Column, Kind
 from abtransforms.sources.feed import Feed, Needs
-from abtransforms.sources.quoting import identifier
 from abtransforms.sources.shape import Relation, shape
 
 LAST_SEMICOLON = re.compile(r";\s*(--[^\n']*\s*)?$")
+TYPES: dict[pl.DataType, str] = {
+    pl.String(): "text",
+    pl.Boolean(): "boolean",
+    pl.Int16(): "smallint",
+    pl.Int32(): "integer",
+    pl.Int64(): "bigint",
+    pl.Float64(): "double",
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,13 @@ class Warehouse(ABC):
     @abstractmethod
     def fetch(self, *selects: str, additive: bool = False) -> list[pl.DataFrame]: ...
 
+    def tabulate(self, name: str, rows: pl.DataFrame) -> None:
+        casts = ", ".join(
+            f"cast({column} as {TYPES[type_]}) as {column}" for column, type_ in rows.schema.items()
+        )
+        listed = ", ".join(f"({', '.join(map(_constant, row))})" for row in rows.iter_rows())
+        self.define(name, f"select {casts} from (values {listed}) as listed ({', '.join(rows.columns)})")
+
     def reading(self, *sources: str) -> AbstractContextManager[object]:
         return self.session.at(", ".join(f"sources.{name}" for name in sources) or "warehouse")
 
@@ -116,6 +131,10 @@ class Warehouse(ABC):
         if source.table:
             return f"select * from {source.table}"
         return LAST_SEMICOLON.sub("", source.query) if source.query else self.files(source)
+
+
+def _constant(value: str | float | None) -> str:
+    return literal(value) if isinstance(value, str) else "null" if value is None else repr(value)
 
 
 @contextmanager

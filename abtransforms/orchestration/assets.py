@@ -11,6 +11,7 @@ import dagster as dg
 from pydantic import Field
 
 from abtransforms.orchestration import checks, metadata
+from abtransforms.orchestration.collector import settling
 from abtransforms.orchestration.location import FRESHNESS, Location
 from abtransforms.schemas.counts import CENSUS, TOTALS
 from abtransforms.schemas.history import ALERTS
@@ -67,7 +68,7 @@ def daily_assets(
         context: dg.AssetExecutionContext, config: RunOptions
     ) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]:
         selected = context.selected_asset_keys
-        with location.project() as project:
+        with settling("run"), location.project() as project:
             store = Store(project.results_path)
             if selected:  # a run of checks alone has no partition
                 through = date.fromisoformat(max(context.partition_keys))

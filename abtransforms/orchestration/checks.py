@@ -6,7 +6,7 @@ import dagster as dg
 
 from abtransforms.checks import CHECKS
 from abtransforms.orchestration.metadata import markdown_table
-from abtransforms.steps.scope import FREEZES_AFTER
+from abtransforms.schemas.history import GRACE
 from abtransforms.store import Store
 
 # Finished experiments drop out, or one that ended invalid would keep its check red for good.
@@ -14,7 +14,7 @@ NEWEST = f"""
 select check_name, status, checks.experiment, day, value, detail
 from daily_checks as checks
 join experiments on checks.experiment = experiments.experiment and day = newest_day
-where day >= (select max(last_day) from runs) - {FREEZES_AFTER.days}
+where day >= (select max(last_day) from runs) - {GRACE.days}
 order by status, checks.experiment
 """
 

@@ -9,12 +9,14 @@ import dagster as dg
 
 from abtransforms.config import load
 from abtransforms.orchestration.assets import Upstream, daily_assets, report_asset
+from abtransforms.orchestration.collector import settling
 from abtransforms.orchestration.failures import failure_sensor
 from abtransforms.orchestration.location import Location
 
 EVERY_MORNING = "0 6 * * *"
 
 
+@settling("definitions")
 def build_definitions(
     config: str | os.PathLike[str] = "experiments.yaml",
     *,

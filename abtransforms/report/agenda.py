@@ -1,12 +1,10 @@
 """The index's order: what needs someone today comes first."""
 
-from datetime import date, timedelta
+from datetime import date
 
 from abtransforms.report.view import ExperimentView
-
-CALLS_FOR_ACTION = ("invalid", "ship", "keep_control", "inconclusive")
-URGENCY = (*CALLS_FOR_ACTION, "keep_running", "too_early")
-STAYS_NEWS = timedelta(7)
+from abtransforms.schemas.history import GRACE
+from abtransforms.schemas.results import CALLS_FOR_ACTION, URGENCY
 
 
 def agenda(experiments: list[ExperimentView], today: date) -> dict[str, list[ExperimentView]]:
@@ -20,7 +18,7 @@ def agenda(experiments: list[ExperimentView], today: date) -> dict[str, list[Exp
 
 def _group(experiment: ExperimentView, today: date) -> str:
     # One that stops short of both today and its last day was taken out of the configuration.
-    if experiment.day not in (today, experiment.last_day) or today - experiment.day > STAYS_NEWS:
+    if experiment.day not in (today, experiment.last_day) or today - experiment.day > GRACE:
         return "past"
     return "action" if experiment.decision in CALLS_FOR_ACTION else "running"
 

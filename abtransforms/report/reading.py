@@ -21,17 +21,15 @@ NEWEST = "(experiment, day) in (select experiment, newest_day from experiments)"
 PRIMARY = "role = 'primary'"
 CHARTED = ("day", "p_best", "lift", "lift_low", "lift_high", "mean_low", "model", *POSTERIOR_PARAMETERS)
 TRAFFIC = ("units", "planned_units", "share", "planned_share")
-NEWEST_RUN = "select run_id, last_day from runs order by finished_at desc limit 1"
+NEWEST_RUN = "select last_day from runs order by finished_at desc limit 1"
 
 
 def read_results(store: Store) -> tuple[date, list[ExperimentView]]:
     """The day that the results reach, and every experiment that has a published day, by name."""
-    while True:  # again if a run published meanwhile, so that no page mixes two runs
-        runs = store.records(NEWEST_RUN)
-        experiments = _read(store)
-        if store.records(NEWEST_RUN) == runs:
-            days = [run["last_day"] for run in runs] + [experiment.day for experiment in experiments]
-            return max(days, default=date.min), experiments
+    with store.reading():  # so that no page mixes two runs
+        runs, experiments = store.records(NEWEST_RUN), _read(store)
+    days = [run["last_day"] for run in runs] + [experiment.day for experiment in experiments]
+    return max(days, default=date.min), experiments
 
 
 def _read(store: Store) -> list[ExperimentView]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 
 from abtransforms.report import charts, formats
 from abtransforms.report.agenda import agenda
@@ -41,6 +41,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=FileSystemBytecodeCache(),
     )
     templates.filters |= formats.FILTERS
     templates.globals |= {"charts": charts, "Scale": Scale, "page_path": page_path}

@@ -1,12 +1,16 @@
 """The published tables that remember: what was defined, read, reported and sent."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from abtransforms.schemas.results import COMPUTED, DAILY_DECISIONS, DAILY_RESULTS
 from abtransforms.schemas.table import DAY, EXPERIMENT, SOURCE, VARIANT, Column, Table
 
 RUN_ID = Column("run_id", "text", "The run that wrote this row.")
 ALERT_ID = Column("alert_id", "bigint", "The alert's number. Later alerts have higher ones.")
+
+# For so long after its last day, an experiment takes in late rows, raises alerts and counts as news.
+GRACE = timedelta(days=7)
 
 EXPERIMENTS = Table(
     "experiments",

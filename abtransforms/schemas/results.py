@@ -50,6 +50,9 @@ SEGMENT_RESULTS = Table(
     (*STATISTICS, Column("srm_p_value", "double", "The p-value of this level's split against the plan.")),
 )
 
+CALLS_FOR_ACTION = ("invalid", "ship", "keep_control", "inconclusive")
+URGENCY = (*CALLS_FOR_ACTION, "keep_running", "too_early")  # every decision, the most pressing first
+
 DAILY_DECISIONS = Table(
     "daily_decisions",
     "What to do: one row per experiment and day.",

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 from abtransforms.config.source import Source
 from abtransforms.errors import InputError
+from abtransforms.quoting import identifier, literals
 from abtransforms.sources.casts import positions, trimmed, typed_columns
 from abtransforms.sources.columns import Column, find
 from abtransforms.sources.feed import Needs
 from abtransforms.sources.listing import File, file_format
-from abtransforms.sources.quoting import identifier, literals
 from abtransforms.sources.reader import Reader, connect
 from abtransforms.sources.text.parsing import parse_csv, parse_json
 

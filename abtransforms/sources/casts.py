@@ -55,7 +55,7 @@ class DuckCasts(Stamps):
             rounded = spelling.refuse(column, "a floating-point id that has lost digits. Store ids as text")
             is_rounded = f"abs({column.sql}) >= {EXACT_BELOW[column.kind]} and not isnan({column.sql})"
             return f"if({is_rounded}, {rounded}, {self.label(column)})"
-        return trimmed(column.sql) if column.kind == "text" else self.label(column)
+        return trimmed(self.label(column)) if column.kind == "text" else self.label(column)
 
     def is_blank(self, column: Column) -> str:
         """A file's own statistics can rule out the plain comparisons, and then no id is read."""
@@ -69,7 +69,8 @@ class DuckCasts(Stamps):
             return rf"if(isnan({column.sql}), null, regexp_replace({text}, '\.0$', ''))"
         if column.kind == "decimal":
             return rf"regexp_replace({text}, '\.0+$', '')"
-        return column.sql if column.kind == "text" else text
+        # Byte by byte, whatever the collation of a table's column.
+        return f'({column.sql} collate "C")' if column.kind == "text" else text
 
     def number(self, column: Column) -> str:
         match column.kind:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from abtransforms.errors import InputError
+from abtransforms.quoting import literals
 from abtransforms.sources.columns import Column
-from abtransforms.sources.quoting import literals
 from abtransforms.sources.spelling import refuse
 
 # Abbreviations such as CST and IST are left out: each stands for several zones.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from abtransforms.quoting import identifier
 from abtransforms.sources.columns import fold
-from abtransforms.sources.quoting import identifier
 
 WORD = r'(?:[^\W\d]\w*|"[^"]+")'
 STEP = rf"\.{WORD}(?![\w(])|\['[^']+'\]"

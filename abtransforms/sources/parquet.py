@@ -4,11 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from abtransforms.quoting import literals
 from abtransforms.sources.casts import positions, typed_columns
 from abtransforms.sources.columns import Column
 from abtransforms.sources.listing import File
-from abtransforms.sources.quoting import literals
 from abtransforms.sources.reader import Reader
+
+# For working copies. Ids, keys and stamps hardly compress, and trying costs more than the bytes do.
+QUICK_PARQUET = (
+    "format parquet, compression uncompressed, dictionary_size_limit 4000, write_bloom_filter false"
+)
 
 
 @dataclass(frozen=True)

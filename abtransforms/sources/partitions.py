@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from abtransforms.quoting import literals
 from abtransforms.sources.columns import Column, find, fold
 from abtransforms.sources.guessing import Guess, guess, survey
 from abtransforms.sources.listing import File
 from abtransforms.sources.parquet import Batch
-from abtransforms.sources.quoting import literals
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.usage import Usage
 

@@ -10,12 +10,12 @@ import duckdb
 
 from abtransforms.config.source import Source
 from abtransforms.errors import InputError
+from abtransforms.quoting import literal
 from abtransforms.sources.casts import DuckCasts
 from abtransforms.sources.columns import Column, clauses, fold, listed, role_columns, visible
 from abtransforms.sources.failures import describe
 from abtransforms.sources.feed import Needs
 from abtransforms.sources.nesting import flattened
-from abtransforms.sources.quoting import literal
 from abtransforms.sources.shape import Relation, shape
 
 TEXT = r"'(?:[^']|'')*'"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from abtransforms.config.source import Source
+from abtransforms.quoting import identifier
 from abtransforms.sources.columns import Column, clauses, find, fold, missing, role_columns, visible
 from abtransforms.sources.feed import Needs
-from abtransforms.sources.quoting import identifier
 
 
 class Casts(Protocol):
@@ -50,7 +50,7 @@ def shape(relation: Relation, source: Source, needs: Needs, casts: Casts) -> str
     unit = roles["unit_id"]
     outputs = {
         "unit_id": casts.identifier(unit),
-        "raw_id": unit.sql if unit.kind in ("text", "integer") else casts.identifier(unit),
+        "raw_id": {"integer": unit.sql, "text": casts.label(unit)}.get(unit.kind) or casts.identifier(unit),
         "lacks_id": casts.is_blank(unit),
         "stamp": "abt_stamp",
         "is_dated": "abt_is_dated",

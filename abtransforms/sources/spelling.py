@@ -1,7 +1,7 @@
 """DuckDB SQL that reads numbers as people write them, and stops at what it cannot read."""
 
+from abtransforms.quoting import literal
 from abtransforms.sources.columns import Column
-from abtransforms.sources.quoting import literal
 
 MISSING = "('', 'null', 'na', 'n/a', '#n/a', 'nan', 'nat', 'none', '\\n', '-')"
 NO_ID = "('NULL', 'null', 'NA', '#N/A', 'NaN', 'nan', 'None')"  # as databases, R, Excel and Python write it

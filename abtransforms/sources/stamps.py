@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from abtransforms.errors import InputError
+from abtransforms.quoting import literal
 from abtransforms.sources.columns import Column
 from abtransforms.sources.dates import ZONE, common_instant, common_time, to_iso
-from abtransforms.sources.quoting import literal
 from abtransforms.sources.spelling import is_missing, refuse
 
 UNREADABLE = "which is not a timestamp such as 2026-03-01 09:30:00, 2026-03-01T09:30:00+01:00 or 1772357400"

@@ -6,9 +6,9 @@ from pathlib import Path
 import duckdb
 
 from abtransforms.errors import InputError
+from abtransforms.quoting import identifier, literal
 from abtransforms.sources.casts import positions, typed_columns
 from abtransforms.sources.failures import at, describe
-from abtransforms.sources.quoting import identifier, literal
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.shape import Relation
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import polars as pl
 
 from abtransforms.errors import InputError
+from abtransforms.quoting import identifier
 from abtransforms.schemas.arrow import to_frame
 from abtransforms.sources.browsing import View, browser, view_of_files
 from abtransforms.sources.columns import Column, fold
 from abtransforms.sources.failures import at
 from abtransforms.sources.guessing import Guess, as_number, guesses, survey
 from abtransforms.sources.listing import local_files
-from abtransforms.sources.quoting import identifier
 from abtransforms.sources.reader import Reader
 
 NUMBERS = ("units", "total", "variance")

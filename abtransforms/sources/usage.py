@@ -7,10 +7,10 @@ from typing import Any
 
 import duckdb
 
+from abtransforms.quoting import identifier
 from abtransforms.sources.columns import Column, fold
 from abtransforms.sources.guessing import Guess, as_number
 from abtransforms.sources.nesting import flattened
-from abtransforms.sources.quoting import identifier
 from abtransforms.sources.reader import Reader
 
 ORDERINGS = ("THAN", "BETWEEN")

@@ -46,8 +46,9 @@ def stages(
     started_at, store = outbox.now(), store or Store(project.results_path)
     with explained(project), store.locked():
         destination = remote_destination(project)
-        alert_names = check_urls(store, project)
-        scope = choose_scope(project, store, through, rebuild)
+        with store.reading():
+            alert_names = check_urls(store, project)
+            scope = choose_scope(project, store, through, rebuild)
         with open_inputs(scope) as inputs:
             is_unchanged = not scope.afresh and inputs.hash is not None and inputs.hash == scope.last_inputs
             if is_unchanged or not scope.project.experiments:

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from abtransforms.config import Project
 from abtransforms.config.base import MAX_DAYS, require_known
 from abtransforms.errors import InputError
+from abtransforms.schemas.history import GRACE
 from abtransforms.store import Store
-
-FREEZES_AFTER = timedelta(days=7)
 
 
 class Published(NamedTuple):
@@ -21,7 +20,7 @@ class Published(NamedTuple):
     definition_hash: str
 
     def is_frozen(self, through: date) -> bool:
-        return self.newest_day == self.last_day and through > self.newest_day + FREEZES_AFTER
+        return self.newest_day == self.last_day and through > self.newest_day + GRACE
 
 
 @dataclass(frozen=True)

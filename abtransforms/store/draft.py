@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from abtransforms.schemas.arrow import register
 from abtransforms.schemas.table import Table
 
 if TYPE_CHECKING:
@@ -29,8 +30,6 @@ class Draft:
         )
 
     def append(self, table: Table, frame: "pl.DataFrame") -> None:
-        from abtransforms.schemas.arrow import register  # an idle run starts without Polars
-
         if not frame.is_empty():
             register(self._connection, "frame", frame)
             self.execute(f"insert into {table.name} by name from frame")

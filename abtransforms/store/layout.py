@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 import duckdb
 
+from abtransforms.quoting import literal
 from abtransforms.schemas.history import PUBLISHED, VIEWS
 from abtransforms.schemas.table import Table
 
@@ -16,7 +18,7 @@ WRITABLE = "storage_version 'v1.0.0', block_size 65536, row_group_size 16384, re
 READ_ONLY = "type duckdb, read_only"
 
 
-def lacking(connection: duckdb.DuckDBPyConnection) -> str:
+def lacking(connection: duckdb.DuckDBPyConnection, *, comments: bool = True) -> str:
     """SQL that adds what a file lacks: all when it is new, else what a release added or someone dropped."""
     found: dict[str, set[str]] = defaultdict(set)
     for table, column in connection.sql(
@@ -28,7 +30,7 @@ def lacking(connection: duckdb.DuckDBPyConnection) -> str:
         statement
         for table in (*PUBLISHED, *VIEWS)
         if not found[table.name] >= {column.name for column in table.columns}
-        for statement in _define(table, found[table.name])
+        for statement in chain(_define(table, found[table.name]), _describe(table) if comments else ())
     )
 
 
@@ -45,10 +47,9 @@ def _define(table: Table, found: set[str]) -> Iterator[str]:
         yield from (f"alter table {table.name} add column {column}" for column in missing)
     else:
         yield f"create table {table.name} ({', '.join(missing)})"
-    yield f"comment on {'view' if table in VIEWS else 'table'} {table.name} is {quote(table.comment)}"
+
+
+def _describe(table: Table) -> Iterator[str]:
+    yield f"comment on {'view' if table in VIEWS else 'table'} {table.name} is {literal(table.comment)}"
     for column in table.columns:
-        yield f'comment on column {table.name}."{column.name}" is {quote(column.comment)}'
-
-
-def quote(text: str) -> str:
-    return str(duckdb.ConstantExpression(text))
+        yield f'comment on column {table.name}."{column.name}" is {literal(column.comment)}'

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from abtransforms.errors import AbtransformsError, InputError
+from abtransforms.quoting import literal
+from abtransforms.schemas.arrow import to_frame
 from abtransforms.schemas.history import FILE_FORMAT
 from abtransforms.schemas.table import Table
 from abtransforms.store import layout, versions
@@ -33,6 +35,7 @@ class Store:
         self.path = Path(path).absolute()
         self._versions = versions.Versions(self.path)
         self._turn = threading.RLock()
+        self._reader: duckdb.DuckDBPyConnection | None = None
 
     @property
     def exists(self) -> bool:
@@ -40,11 +43,10 @@ class Store:
 
     def query(self, sql: str, params: Params = None) -> tuple[list[str], list[tuple[Any, ...]]]:
         """The column names and rows of one query. Before the first publish, every table is empty."""
-        with self._reading() as connection:
+        with self.reading() as connection:
             try:
-                if [statement.type.name in READS for statement in connection.extract_statements(sql)] != [
-                    True
-                ]:
+                kinds = [statement.type.name for statement in connection.extract_statements(sql)]
+                if len(kinds) != 1 or kinds[0] not in READS:
                     raise InputError("expected one query that only reads, such as `from latest_decisions`")
                 relation = connection.sql(sql, params=params)
                 return relation.columns, relation.fetchall()
@@ -60,11 +62,9 @@ class Store:
         """The rows of a table or view that pass `where`, in key order."""
         import polars as pl
 
-        from abtransforms.schemas.arrow import to_frame
-
         if not self.exists:
             return table.empty()
-        with self._reading() as connection:
+        with self.reading() as connection:
             frame = to_frame(connection.sql(f"from {table.name} where {where}", params=params))
         # An earlier release's file lacks the newest columns until the next publish.
         return table.conform(pl.concat([table.empty(), frame], how="diagonal_relaxed"))
@@ -121,7 +121,7 @@ class Store:
 
     @contextmanager
     def _attached(self, database: Path | str, options: str) -> Iterator[duckdb.DuckDBPyConnection]:
-        self._engine.execute(f"attach {layout.quote(str(database))} as results ({options})")
+        self._engine.execute(f"attach {literal(str(database))} as results ({options})")
         try:
             with self._engine.cursor() as connection:
                 connection.execute("use results")
@@ -130,14 +130,18 @@ class Store:
             self._engine.execute("detach database if exists results")
 
     @contextmanager
-    def _reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A block whose reads all see one version of the results, and share the cost of opening it."""
         with self._turn, ExitStack() as stack:
-            if self.exists:
-                connection = self._open(stack)
-            else:
-                connection = stack.enter_context(self._attached(":memory:", "type duckdb"))
-                connection.execute(layout.lacking(connection))
-            yield connection
+            if self._reader is None:
+                self._reader = self._open(stack) if self.exists else self._open_blank(stack)
+                stack.callback(setattr, self, "_reader", None)
+            yield self._reader
+
+    def _open_blank(self, stack: ExitStack) -> duckdb.DuckDBPyConnection:
+        connection = stack.enter_context(self._attached(":memory:", "type duckdb"))
+        connection.execute(layout.lacking(connection, comments=False))
+        return connection
 
     def _open(self, stack: ExitStack) -> duckdb.DuckDBPyConnection:
         try:
@@ -174,7 +178,7 @@ class Store:
             raise InputError(f"{link} is a folder: set `results` to the path of a file")
         if not self.exists:
             return False
-        with self._reading() as connection:
+        with self.reading() as connection:
             return bool(layout.lacking(connection))
 
     def _in_use(self, database: Path) -> bool:

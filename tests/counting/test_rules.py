@@ -84,6 +84,31 @@ def test_ids_whose_hashes_collide_stay_apart(warehouse):
         )
 
 
+@pytest.mark.parametrize("stored", ["7", "'7'", "' 7 '", "7.0::double", "7::utinyint"])
+def test_one_id_stored_in_two_ways_is_one_unit(warehouse, stored):
+    other = f"select {stored} as unit_id, 'other' as experiment, 'b' as variant, timestamp '{at(1)}' as timestamp"
+    warehouse.config["sources"]["more"] = {"query": other}
+    warehouse.config["experiments"]["other"] = warehouse.experiment | {"source": "more"}
+    warehouse.expose("7", "a").expose("7 ", "a", at(2)).expose(" ", "a").expose(None, "b")
+    warehouse.event(" 7", "purchase", at(1, "13:00"), value=1).event("7", "purchase", at(2), value=2)
+    for number, total in ((1, 1), (2, 3)):
+        found = warehouse.counts(day(number)).totals.filter(metric="revenue", day=day(number))
+        assert found.select("experiment", "variant", "units", "total").rows() == [
+            ("other", "a", 0, 0),
+            ("other", "b", 1, total),
+            ("test", "a", 1, total),
+            ("test", "b", 0, 0),
+        ]
+
+
+def test_a_collation_does_not_merge_ids(warehouse):
+    for source in warehouse.config["sources"].values():
+        source["query"] = f"select * replace (unit_id collate nocase as unit_id) from '{source.pop('path')}'"
+    warehouse.expose("ab", "a").expose("AB", "a").event("ab", "purchase", value=1)
+    found = cell(warehouse, "revenue", 1)
+    assert (found["units"], found["total"]) == (2, 1)
+
+
 def test_a_percentile_cap_is_taken_over_the_non_zero_values_of_all_variants(warehouse):
     warehouse.config["metrics"]["revenue"]["cap"] = "p99"
     spend(warehouse, [0] * 995 + [10, 20, 1000])

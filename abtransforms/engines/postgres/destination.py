@@ -8,8 +8,8 @@ import polars as pl
 from abtransforms.engines.destination import Destination
 from abtransforms.engines.postgres.dialect import PostgresDialect
 from abtransforms.engines.postgres.session import PostgresSession
+from abtransforms.quoting import identifier, literal
 from abtransforms.schemas.table import Column, Table
-from abtransforms.sources.quoting import identifier, literal
 
 TYPES = {"double": "double precision"}
 

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from abtransforms.engines.casts import ServerCasts
 from abtransforms.engines.dialect import SPACES, Dialect
-from abtransforms.sources.quoting import identifier, literal
+from abtransforms.quoting import identifier, literal
 
 # lower() follows the collation, and under "C" it knows only ASCII. The first of these that the server has
 # knows all letters. The earlier ones map them one by one, as DuckDB does.

@@ -15,7 +15,7 @@ from adbc_driver_postgresql import dbapi  # type: ignore[import-untyped]
 
 from abtransforms.engines.session import Session
 from abtransforms.errors import InputError
-from abtransforms.sources.quoting import identifier, literal
+from abtransforms.quoting import identifier, literal
 
 # With a stray @ or /, libpq takes part of a password for a host or a port, and quotes it.
 URL = re.compile(r"\w+://(?:[^@/]*@)?[^@?]*(?:\?([^@]*))?")

@@ -76,14 +76,13 @@ class PostgresWarehouse(Warehouse):
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
         tree = parse(select)
         select, reads = self.dialect.carry(tree), self._ctes.read_by(tree)
-        is_materialized = stored and bool(reads)  # constants cost nothing to repeat
-        if is_materialized:
+        if stored:
             # The planner would take it for one row, and so hash whatever it is joined with, however large.
             nulls = ", ".join("null" for _ in self.describe(self._ctes.statement(select, reads)))
             select = (
                 f"({select}) union all select {nulls} from generate_series(1, 1000000) where (select false)"
             )
-        self._ctes[ref(name)] = Cte(select, reads, is_materialized)
+        self._ctes[ref(name)] = Cte(select, reads, is_materialized=stored)
 
     def forget(self, *names: str) -> None:
         """Nothing outlives a statement."""

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from abtransforms.engines.casts import ServerCasts
 from abtransforms.engines.dialect import SPACES, Dialect
-from abtransforms.sources.quoting import literal
+from abtransforms.quoting import literal
 
 
 class SparkDialect(Dialect):

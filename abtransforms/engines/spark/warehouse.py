@@ -87,9 +87,8 @@ class SparkWarehouse(Warehouse):
         self._view(name, f"select * from ({feed.sql()}) where '{uuid.uuid4()}' is not null")
 
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
-        tree = parse(select)
-        self._view(name, self.dialect.carry(_without_ctes(tree)))
-        if stored and tree.find(exp.Table):  # constants cost nothing to repeat
+        self._view(name, self.dialect.carry(_without_ctes(parse(select))))
+        if stored:
             rows = self.session.spark.table(ref(name))
             if "unit_id" in rows.columns:  # from here on, every join and group finds its unit's rows together
                 key = "unit_key" if "unit_key" in rows.columns else "unit_id"

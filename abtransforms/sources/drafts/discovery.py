@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from abtransforms.errors import InputError
+from abtransforms.quoting import identifier
 from abtransforms.sources.browsing import browser, view_of_files, view_of_query
 from abtransforms.sources.drafts.profiling import Profile, profile
 from abtransforms.sources.failures import at
 from abtransforms.sources.listing import format_of, local_files
-from abtransforms.sources.quoting import identifier
 from abtransforms.sources.tables import attach
 
 Warn = Callable[[str], None]

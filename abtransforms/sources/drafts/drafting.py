@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from abtransforms.config.experiment import MAX_VARIANTS
+from abtransforms.quoting import identifier
 from abtransforms.sources.drafts.profiling import Enrolment, Profile
-from abtransforms.sources.quoting import identifier
 
 TEMPLATE = """\
 sources:  # paths are relative to this file

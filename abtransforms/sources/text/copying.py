@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from abtransforms.errors import InputError
+from abtransforms.quoting import literal
 from abtransforms.sources.casts import trimmed
 from abtransforms.sources.columns import Column, find, fold, role_columns
 from abtransforms.sources.dates import UNSETTLED, date_orders, one_order
 from abtransforms.sources.failures import blames_input
 from abtransforms.sources.guessing import guesses, survey
 from abtransforms.sources.listing import File
-from abtransforms.sources.parquet import scan
-from abtransforms.sources.quoting import literal
+from abtransforms.sources.parquet import QUICK_PARQUET, scan
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.spelling import spelled_id
 from abtransforms.sources.text.packs import Member, Pack
@@ -127,12 +127,8 @@ class Copier:
         return self._save(f"{select} ({casts.stamped(rows, timestamp)})", path), orders
 
     def _save(self, select: str, path: Path) -> int:
-        options = (
-            "format parquet, compression uncompressed, dictionary_size_limit 4000, write_bloom_filter false"
-        )
-        [(count,)] = self.reader.connection.execute(
-            f"copy ({select}) to {literal(str(path))} ({options})"
-        ).fetchall()
+        statement = f"copy ({select}) to {literal(str(path))} ({QUICK_PARQUET})"
+        [(count,)] = self.reader.connection.execute(statement).fetchall()
         return int(count)
 
     def _stored(self, column: Column) -> str:

@@ -48,6 +48,8 @@ def plain_row_count(path: str, layout: Layout) -> int | None:
     """How many rows there are if each line after the first is one. None if the file is not that plain."""
     if layout.title_lines or not layout.header:
         return None
+    import numpy as np  # it counts several times as fast as bytes do, and an idle run does without it
+
     lines, tail = 0, b""
     with Path(path).open("rb") as file:
         while block := file.read(1 << 20) + file.readline(MAX_ROW_BYTES):
@@ -55,7 +57,7 @@ def plain_row_count(path: str, layout: Layout) -> int | None:
                 return None
             if b"\n" not in block:
                 return None
-            lines, tail = lines + block.count(b"\n"), block
+            lines, tail = lines + int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))), block
     return lines - tail[len(tail.rstrip(b"\r\n")) :].count(b"\n")
 
 

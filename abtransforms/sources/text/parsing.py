@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from abtransforms.config.source import Source
+from abtransforms.quoting import literal, literals
 from abtransforms.sources.casts import positions, trimmed
 from abtransforms.sources.columns import fold
 from abtransforms.sources.listing import File
 from abtransforms.sources.nesting import paths
-from abtransforms.sources.quoting import literal, literals
 from abtransforms.sources.reader import Reader
 from abtransforms.sources.text.delimited import MAX_ROW_BYTES, Layout, find_layout, plain_row_count, tidied
 from abtransforms.sources.text.staging import staged
