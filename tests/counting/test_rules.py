@@ -86,7 +86,9 @@ def test_ids_whose_hashes_collide_stay_apart(warehouse):
 
 @pytest.mark.parametrize("stored", ["7", "'7'", "' 7 '", "7.0::double", "7::utinyint"])
 def test_one_id_stored_in_two_ways_is_one_unit(warehouse, stored):
-    other = f"select {stored} as unit_id, 'other' as experiment, 'b' as variant, timestamp '{at(1)}' as timestamp"
+    other = (
+        f"select {stored} as unit_id, 'other' as experiment, 'b' as variant, timestamp '{at(1)}' as timestamp"
+    )
     warehouse.config["sources"]["more"] = {"query": other}
     warehouse.config["experiments"]["other"] = warehouse.experiment | {"source": "more"}
     warehouse.expose("7", "a").expose("7 ", "a", at(2)).expose(" ", "a").expose(None, "b")

@@ -23,6 +23,8 @@ from abtransforms.sources.feed import Feed
 SETTINGS = {"work_mem": "64MB"} | dict.fromkeys(
     ("jit", "enable_nestloop", "enable_mergejoin", "enable_sort"), "off"
 )
+# Postgres would compute these relations' columns again at each mention, unless an `offset` keeps them apart.
+COSTLY = ("members", "states")
 MARK = ref("mark")
 KINDS: dict[str, Kind] = {
     "string": "text",
@@ -82,6 +84,8 @@ class PostgresWarehouse(Warehouse):
             select = (
                 f"({select}) union all select {nulls} from generate_series(1, 1000000) where (select false)"
             )
+        elif name in COSTLY:
+            select = f"select * from ({select}) as computed offset 0"
         self._ctes[ref(name)] = Cte(select, reads, is_materialized=stored)
 
     def forget(self, *names: str) -> None:
