@@ -59,9 +59,9 @@ def upworthy(path: Path = UPWORTHY) -> tuple[float, float]:
     return side_by_side(pl.read_parquet(path).sort("test"), ["test"], repeats=(3, 1))
 
 
-def two_variants(units: int = 1_000_000_000) -> tuple[float, float]:
-    """Our seconds and theirs for one open race at a rate of 10%."""
-    totals = [units // 10, units // 10 + round((units / 10) ** 0.5)]
+def two_variants(units: int = 1_000_000_000, rate: float = 0.1) -> tuple[float, float]:
+    """Our seconds and theirs for one open race."""
+    totals = [round(units * rate + gap * (units * rate * (1 - rate)) ** 0.5) for gap in (0, 1)]
     frame = pl.DataFrame({"variant": ["a", "b"], "units": units, "total": totals})
     # Taking turns exposes both sides to the same load on the machine.
     ours, theirs = np.median([side_by_side(frame, [], (3, 3)) for _ in range(25)], axis=0)

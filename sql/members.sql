@@ -1,44 +1,34 @@
 -- One row per enrolment and series in which the unit has events, if it ever joins that metric:
 -- all that is needed to read its value off the unit's tallies.
-with active as (
-    select
-        tallies.unit_key,
-        tallies.series,
-        {% for term in terms %}rules.{{ term }}_cap,{% endfor %}
-        rules.wait,
-        tallies.from_day as last_event_on
-    from {{ ref("tallies") }} as tallies
-    inner join {{ ref("rules") }} as rules on tallies.series = rules.series
-    where tallies.until_day = {{ never }}
-),
-
-paired as (
+with paired as (
     select
         {{ cell_of("enrolments") }},
-        active.series,
-        active.unit_key,
+        tallies.series,
+        tallies.unit_key,
         {% for term in terms %}
-            active.{{ term }}_cap,
+            rules.{{ term }}_cap,
             {% for part in parts %}
                 coalesce(offsets.{{ term }}{{ part }}, 0) as {{ term }}{{ part }}_offset,
             {% endfor %}
         {% endfor %}
-        active.last_event_on,
+        tallies.from_day as last_event_on,
         enrolments.stops_on,
         enrolments.freezes_on,
         enrolments.crossed_on,
-        {{ joins_on("enrolments.origin_at", "active.wait") }} as joins_on
-    from {{ ref("enrolments") }} as enrolments
-    inner join active on enrolments.unit_key = active.unit_key
+        {{ joins_on("enrolments.origin_at", "rules.wait") }} as joins_on
+    from {{ ref("tallies") }} as tallies
+    inner join {{ ref("rules") }} as rules on tallies.series = rules.series
+    inner join {{ ref("enrolments") }} as enrolments on tallies.unit_key = enrolments.unit_key
     {% if not uses_every_series %}
         inner join {{ ref("uses") }} as uses
-            on enrolments.experiment = uses.experiment and active.series = uses.series
+            on enrolments.experiment = uses.experiment and tallies.series = uses.series
     {% endif %}
     left join {{ ref("offsets") }} as offsets
         on
             enrolments.experiment = offsets.experiment
             and enrolments.unit_key = offsets.unit_key
-            and active.series = offsets.series
+            and tallies.series = offsets.series
+    where tallies.until_day = {{ never }}
 )
 
 select

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import yaml
@@ -41,7 +42,12 @@ def timed(command: list[Any], repeats: int = 1, before: Callable[[], object] = l
         if status:
             raise RuntimeError(f"failed with status {status}: {command}")
         timings.append(Timing(time.perf_counter() - began, usage.ru_maxrss / 2**20, output))
-    return sorted(timings)[len(timings) // 2]
+    return median_low(timings)
+
+
+def in_turns(turn: Callable[[], list[Timing]], repeats: int) -> list[Timing]:
+    """The median of each thing that a turn times. A shared machine's speed drifts, and so it does for all."""
+    return [median_low(timings) for timings in zip(*(turn() for _ in range(repeats)), strict=True)]
 
 
 @dataclass

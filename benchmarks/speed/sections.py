@@ -4,18 +4,19 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from statistics import median_low
 from typing import Any
 
 from abtransforms.hashing import digest
 from benchmarks import statistics_speed
-from benchmarks.speed.harness import CLI, Timing, Trial, timed
+from benchmarks.speed.harness import CLI, Timing, Trial, in_turns, timed
 from benchmarks.speed.warehouse import LAST_DAY, Shape
 
 Row = dict[str, str]
 Edit = Callable[[dict[str, Any]], object]
 PLAIN_SQL = Path(__file__).with_name("plain_sql.py")
+MEMORY_CAP = 6
 DAGSTER_JOB = """
 import sys
 from abtransforms.orchestration import build_definitions
@@ -49,45 +50,42 @@ class Bench:
 def targets(bench: Bench) -> Iterator[Row]:
     trial, repeats = bench.trial(), bench.repeats
     script = bench.yardstick / "one_day.py" if bench.yardstick else PLAIN_SQL
-    # In turns, since a shared machine's speed drifts from minute to minute.
-    once, command = replace(trial, repeats=1), [sys.executable, script, trial.warehouse, trial.last_day]
-    turns = [(timed(command), once.from_nothing()) for _ in range(repeats)]
-    plain, whole = map(median_low, zip(*turns, strict=True))
-    tea = timed([sys.executable, PLAIN_SQL, trial.warehouse, trial.last_day, "--tea-tasting"], repeats)
-    trial.require_agreement(plain)
-    trial.require_agreement(tea, "mean")
+    once, place = replace(trial, repeats=1), [trial.warehouse, trial.last_day]
+
+    def turn() -> list[Timing]:
+        plain, whole = timed([sys.executable, script, *place]), once.from_nothing()
+        trial.require_agreement(plain)
+        tea = timed([sys.executable, PLAIN_SQL, *place, "--tea-tasting"])
+        trial.require_agreement(tea, "mean")
+        morning = once.one_more_day()
+        trial.require_agreement(plain)
+        job = once.one_more_day([sys.executable, "-c", DAGSTER_JOB, trial.config, trial.last_day])
+        trial.require_agreement(plain)
+        return [plain, whole, tea, morning, job]
+
+    plain, whole, tea, morning, job = in_turns(turn, repeats)
     yield _faster("`run`, all days from nothing", whole, "plain SQL, last day only", plain)
     yield _faster("The same", whole, "per-unit SQL and tea-tasting, last day only", tea)
-    morning = trial.one_more_day()
-    trial.require_agreement(plain)
     yield _faster("`run`, one more day", morning, "plain SQL, that day", plain)
-    job = trial.one_more_day([sys.executable, "-c", DAGSTER_JOB, trial.config, trial.last_day])
-    trial.require_agreement(plain)
-    yield _row(
-        "The Dagster job, one more day",
-        job,
-        "the CLI",
-        morning,
-        f"{job.seconds - morning.seconds:.2f} s more",
-    )
+    more = f"{job.seconds - morning.seconds:.2f} s more"
+    yield _row("The Dagster job, one more day", job, "the CLI", morning, more)
 
-    imports = timed([sys.executable, "-c", "import duckdb, polars"], 3 * repeats)
     light = {
         "`run`, nothing changed": trial.run(),
         "`status`": [*CLI, "status", "-c", trial.config],
         "`--help`": [*CLI, "--help"],
     }
-    for work, command in light.items():
-        ours = timed(command, 3 * repeats)
-        yield _row(
-            work,
-            ours,
-            "importing duckdb and polars",
-            imports,
-            f"{ours.seconds / imports.seconds:.2f}x the time",
-        )
+    commands = [[sys.executable, "-c", "import duckdb, polars"], *light.values()]
+    imports, *timings = in_turns(lambda: list(map(timed, commands)), 3 * repeats)
+    for work, ours in zip(light, timings, strict=True):
+        yield _times(work, ours, "importing duckdb and polars", imports)
 
-    comparisons = {"`compare`, two variants of 1e9 units": statistics_speed.two_variants}
+    two_variants = statistics_speed.two_variants
+    comparisons = {
+        "`compare`, two variants of 1e9 units": two_variants,
+        "The same, of 20 units": partial(two_variants, 20),
+        "The same, of 1,000 units that nearly all convert": partial(two_variants, 1000, 0.995),
+    }
     if statistics_speed.UPWORTHY.exists():
         comparisons["`compare`, Upworthy's 4,873 tests"] = statistics_speed.upworthy
     for work, measure in comparisons.items():
@@ -163,17 +161,22 @@ def shapes(bench: Bench) -> Iterator[Row]:
     }
     for name in filter(lambda name: bench.only in name, differences):
         trial = bench.trial(**differences[name])
-        plain = timed([sys.executable, PLAIN_SQL, trial.warehouse, trial.last_day], bench.repeats)
-        whole = trial.from_nothing()
-        trial.require_agreement(plain)
-        morning = trial.one_more_day()
-        trial.require_agreement(plain)
+        plain, whole, morning = in_turns(partial(_shape_turn, replace(trial, repeats=1)), bench.repeats)
         yield {
             "Shape": name,
             "Plain SQL, last day": str(plain),
             "All days": str(whole),
+            "Difference": f"{whole.seconds - plain.seconds:+.1f} s",
             "One more day": str(morning),
         }
+
+
+def _shape_turn(trial: Trial) -> list[Timing]:
+    plain, whole = timed([sys.executable, PLAIN_SQL, trial.warehouse, trial.last_day]), trial.from_nothing()
+    trial.require_agreement(plain)
+    morning = trial.one_more_day()
+    trial.require_agreement(plain)
+    return [plain, whole, morning]
 
 
 def finished(bench: Bench) -> Iterator[Row]:
@@ -196,14 +199,16 @@ def finished(bench: Bench) -> Iterator[Row]:
 
 
 def scale(bench: Bench) -> Iterator[Row]:
-    usual, large = (replace(bench.trial(users=bench.users * n), repeats=1).from_nothing() for n in (1, 10))
-    yield _row(
-        "Ten times the users",
-        large,
-        "the usual size",
-        usual,
-        f"{large.seconds / usual.seconds:.1f}x the time",
-    )
+    usual, large = (bench.trial(users=bench.users * n) for n in (1, 10))
+    before, tenfold, after = (trial.from_nothing() for trial in (usual, replace(large, repeats=1), usual))
+    if tenfold.gigabytes > MEMORY_CAP:
+        raise RuntimeError(f"ten times the users took {tenfold}, over the cap of {MEMORY_CAP} GB")
+    around = before._replace(seconds=(before.seconds + after.seconds) / 2)
+    yield _times("Ten times the users", tenfold, "the usual size", around)
+
+
+def _times(work: str, ours: Timing, against: str, theirs: Timing) -> Row:
+    return _row(work, ours, against, theirs, f"{ours.seconds / theirs.seconds:.2f}x the time")
 
 
 def _faster(work: str, ours: Timing, against: str, theirs: Timing) -> Row:
