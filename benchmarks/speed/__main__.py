@@ -1,21 +1,18 @@
 """Time abtransforms beside the alternatives, check that the answers agree, and print Markdown tables.
 
-python -m benchmarks.speed [targets] [features] [shapes] [finished] [scale]
+python -m benchmarks.speed [targets] [scale] [features] [shapes] [finished]
 """
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import sections
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.targets import scale, targets
+from benchmarks.speed.variations import features, finished, shapes
 
-SECTIONS = {
-    "targets": sections.targets,
-    "features": sections.features,
-    "shapes": sections.shapes,
-    "finished": sections.finished,
-    "scale": sections.scale,
-}
+# Each yields the rows of one table.
+SECTIONS = {section.__name__: section for section in (targets, scale, features, shapes, finished)}
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument(
@@ -33,7 +30,7 @@ parser.add_argument(
 arguments = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     folder = (arguments.folder or Path(scratch)).absolute()
-    bench = sections.Bench(folder, arguments.users, arguments.repeats, arguments.only, arguments.yardstick)
+    bench = Bench(folder, arguments.users, arguments.repeats, arguments.only, arguments.yardstick)
     for name in arguments.sections or SECTIONS:
         for index, row in enumerate(SECTIONS[name](bench)):
             heading = [row.keys(), ["---"] * len(row)] if index == 0 else []
