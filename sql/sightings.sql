@@ -1,8 +1,8 @@
 -- One row per unit, experiment and variant (and set of segment values) of one source: when it was first seen.
--- A unit's `handle` is its id or, where no two ids share one, the hash that is quicker to group by.
+-- A unit's key is its id or, where no two ids share one, its hash, which is quicker to group by.
 with declared as (
     select
-        {% if hashes_ids %}hash(exposures.raw_id){% else %}exposures.unit_id{% endif %} as handle,
+        {% if hashes_ids %}hash(exposures.raw_id){% else %}exposures.unit_id{% endif %} as unit_key,
         variants.experiment,
         variants.variant,
         {% for slot in slots %}
@@ -30,7 +30,7 @@ with declared as (
 )
 
 select
-    handle,
+    unit_key,
     experiment,
     variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
@@ -42,4 +42,4 @@ group by
     variant,
     {% for slot in slots %}segment_{{ slot }},{% endfor %}
     {% if has_dates %}is_dated,{% endif %}
-    handle
+    unit_key

@@ -1,7 +1,6 @@
 """The statements of sql/ in the order in which they build on each other."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -9,54 +8,22 @@ import polars as pl
 from abtransforms.aggregation.outright import days_to_count_outright
 from abtransforms.counting import lookups
 from abtransforms.counting.census import files_since
-from abtransforms.counting.clock import as_date, start_of
+from abtransforms.counting.clock import as_date
+from abtransforms.counting.context import template_context
 from abtransforms.counting.engine import Engine
-from abtransforms.counting.needs import terms_in_use
+from abtransforms.counting.naming import named
 from abtransforms.counting.plan import Plan
 from abtransforms.counting.statements import ref, render, union
 from abtransforms.schemas.changes import Changes
 from abtransforms.sources.feed import Feed
 
-LARGE_VALUE = 32_768
-FEW_SPANS = 200_000  # so many groups still fit the processor's cache
-
 
 class Counter:
     def __init__(self, engine: Engine, plan: Plan, census: Mapping[str, pl.DataFrame]) -> None:
         self.engine, self.plan, self.census = engine, plan, census
+        self.context = template_context(plan, census.values())
         for lookup in lookups.FIXED:
             self._tabulate(lookup.__name__, lookup(plan))
-
-    @cached_property
-    def context(self) -> dict[str, Any]:
-        """What the templates may ask. A feature that no experiment uses leaves no trace in the SQL."""
-        plan, project = self.plan, self.plan.project
-        census, experiments = pl.concat(self.census.values()), project.experiments.values()
-        has_large_values = (census["largest_value"] >= LARGE_VALUE).any()
-        return {
-            "since": plan.since,
-            "through": plan.through,
-            "since_at": start_of(project, plan.since),
-            "cutoff_at": start_of(project, plan.through + 1),
-            "utc_offsets": plan.utc_offsets,
-            "resumes": plan.resumes,
-            "exposure_feeds": [f"feed_{plan.source_ids[name]}" for name in plan.exposure_sources],
-            "slots": plan.slots,
-            "cell": ", ".join(
-                ["experiment", "variant", "period", *(f"segment_{slot}" for slot in plan.slots)]
-            ),
-            "terms": plan.term_names,
-            "waits": sorted({0, *plan.waits.values()}),
-            "longest_wait": max(plan.waits.values()) + 1,
-            "looks_back": any(term.opens.days < 0 for term in terms_in_use(project)),
-            "activates": any(experiment.activation for experiment in experiments),
-            "excludes": any(experiment.exclude_days for experiment in experiments),
-            "has_dates": census["has_dates"].any(),
-            "has_blank_ids": census["rows_without_id"].sum() > 0,
-            "has_few_spans": not plan.slots and plan.spans < FEW_SPANS,
-            "has_large_values": has_large_values,
-            "parts": ["", "_large"] if has_large_values else [""],
-        }
 
     def define(self, name: str, *, stored: bool = False, **context: object) -> None:
         self.engine.define(name, render(name, self.context | context), stored=stored)
@@ -66,13 +33,11 @@ class Counter:
         plan, matches = self.plan, []
         for name, needs in plan.needs.items():
             context = self._context_of(name)
+            recent = files_since(self.census[name], plan.since, plan.through)
             # The first copy of an event may lie in any file.
-            files = (
-                None
-                if "event_id" in needs.roles
-                else files_since(self.census[name], plan.since, plan.through)
+            self.engine.define_feed(
+                context["feed"], feeds[name], None if "event_id" in needs.roles else recent
             )
-            self.engine.define_feed(context["feed"], feeds[name], files)
             if "event_id" in needs.roles:
                 self.engine.define(f"distinct_{context['feed']}", render("distinct_events", context))
                 context["feed"] = f"distinct_{context['feed']}"
@@ -80,13 +45,10 @@ class Counter:
                 matches.append(render("matches", context | {"event_names": plan.event_names(name)}))
         self.engine.define("matches", union(matches), stored=plan.resumes or self.context["looks_back"])
 
-    def read_exposures(self, *, hashes_ids: bool) -> None:
-        """Define `sightings`: the first exposures to each variant, from `since` on."""
-        selects = (
-            render("sightings", self._context_of(name) | {"hashes_ids": hashes_ids})
-            for name in self.plan.exposure_sources
-        )
-        self.engine.define("sightings", union(selects))
+    def sightings(self, *, hashes_ids: bool) -> str:
+        """The select of each unit's first exposure to each variant, from `since` on."""
+        contexts = map(self._context_of, self.plan.exposure_sources)
+        return union(render("sightings", context | {"hashes_ids": hashes_ids}) for context in contexts)
 
     def _context_of(self, source: str) -> dict[str, Any]:
         number = self.plan.source_ids[source]
@@ -94,9 +56,7 @@ class Counter:
 
     def key_by_id(self) -> None:
         """Define `exposures` and `events` for an engine that keeps nothing, and so needs no other keys."""
-        self.read_exposures(hashes_ids=False)
-        exposures = f"select *, handle as unit_key from {ref('sightings')}"
-        self.engine.define("exposures", exposures, stored=True)
+        self.engine.define("exposures", self.sightings(hashes_ids=False), stored=True)
         events = f"select *, unit_id as unit_key from {ref('matches')} where unit_id is not null"
         self.engine.define("events", events, stored=not self.context["looks_back"])
 
@@ -166,29 +126,4 @@ class Counter:
 
     def _fetch(self, *statements: str, additive: bool = False) -> list[pl.DataFrame]:
         selects = (render(statement, self.context) for statement in statements)
-        return [self._named(frame) for frame in self.engine.fetch(*selects, additive=additive)]
-
-    def _named(self, found: pl.DataFrame) -> pl.DataFrame:
-        """A statement's rows, with names and dates in place of the plan's numbers."""
-        plan = self.plan
-        variants = [
-            (plan.experiment_ids[name], index, name, variant)
-            for name, experiment in plan.project.experiments.items()
-            for index, variant in enumerate(experiment.variant_names)
-        ]
-        names = pl.DataFrame(
-            variants, schema=["experiment_id", "variant_id", "experiment", "variant"], orient="row"
-        )
-        rows = (
-            found.with_columns(
-                pl.col("experiment", "variant", "period").cast(pl.Int64),
-                pl.col("^(day|entered_on)$").cast(pl.Int32).cast(pl.Date),
-            )
-            .rename({"experiment": "experiment_id", "variant": "variant_id"})
-            .join(names, on=["experiment_id", "variant_id"])
-            .drop("experiment_id", "variant_id")
-        )
-        if "series" not in rows.columns:
-            return rows
-        metrics = pl.Series([metric for metric, _ in plan.series_ids])
-        return rows.with_columns(metric=metrics.gather(rows["series"])).drop("series")
+        return [named(self.plan, frame) for frame in self.engine.fetch(*selects, additive=additive)]

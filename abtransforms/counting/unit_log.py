@@ -58,7 +58,7 @@ class UnitLog:
             counter.define("touched", stored=True)
             self._narrow("exposures")
         [[hashes_ids]] = self.engine.fetch(HASHES_TELL_IDS_APART)[0].rows()
-        counter.read_exposures(hashes_ids=hashes_ids)
+        self.engine.define("sightings", counter.sightings(hashes_ids=hashes_ids))
         context = counter.context | {"hashes_ids": hashes_ids}
         exposures, events = (self._keep(name, context) for name in ("new_exposures", "new_events"))
         self.keys = [*self.keys, self._write(f"select unit_id, unit_key from {ref('keys')} where is_new")]
