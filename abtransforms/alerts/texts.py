@@ -1,7 +1,7 @@
 """The words of each kind of alert, for someone who has not looked at the tables."""
 
 from abtransforms.alerts.news import News, Row
-from abtransforms.percentages import chance
+from abtransforms.phrases import chance, progress, undated_reason
 
 ADVICE = {
     "invalid": "invalid, so do not act on the results",
@@ -53,12 +53,8 @@ def retracted(news: News, alert: Row) -> str:
 
 def _message(news: News, headline: str, *lines: str | None) -> str:
     row = news.decision
-    opening = f"{row['experiment']}, day {_progress(row)} ({row['day']}): {headline}"
+    opening = f"{row['experiment']}, day {progress(row)} ({row['day']}): {headline}"
     return "\n".join(filter(None, [opening, *lines]))
-
-
-def _progress(row: Row) -> str:
-    return f"{row['day_number']}" + (f" of {row['planned_days']}" if row["planned_days"] else "")
 
 
 def _advice(decision: str, variant: str | None) -> str:
@@ -70,8 +66,7 @@ def _verdict(news: News) -> str:
 
 
 def _why(news: News) -> str:
-    """The reason, which has the lift and the next step, without the day that opens the message."""
-    return f"Why: {news.decision['reason'].removeprefix(f'Day {_progress(news.decision)}: ')}"
+    return f"Why: {undated_reason(news.decision)}"
 
 
 def _numbers(news: News) -> str | None:

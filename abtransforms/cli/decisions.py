@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from abtransforms.cli.output import printable, show_rows
-from abtransforms.percentages import chance, lift
+from abtransforms.phrases import chance, lift, progress
 from abtransforms.schemas.results import URGENCY
 
 if TYPE_CHECKING:
@@ -37,14 +37,13 @@ def show_decisions(store: "Store", only: Collection[str] | None = None) -> None:
 
 
 def _summary(row: dict[str, Any]) -> list[Any]:
-    day = f"{row['day_number']} of {row['planned_days']}" if row["planned_days"] else str(row["day_number"])
     # An invalid experiment's numbers must not be read as a result.
     is_sound = row["decision"] != "invalid"
     lifts = [row["lift"], row["lift_low"], row["lift_high"]]
     return [
         row["experiment"],
         row["day"],
-        day,
+        progress(row),
         row["decision"],
         row["leader"] if is_sound else None,
         chance(row["p_best"]) if is_sound and row["p_best"] is not None else None,

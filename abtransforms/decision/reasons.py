@@ -3,13 +3,12 @@
 from abtransforms.checks.base import Row
 from abtransforms.checks.wording import counted
 from abtransforms.decision.evidence import LEAST_EVENTS
-from abtransforms.percentages import chance, lift
+from abtransforms.phrases import chance, lift, progress
 
 
 def reason(row: Row) -> str:
     """The sentence for a row of `rule.decisions`."""
-    planned = f" of {row['planned_days']}" if row["planned_days"] else ""
-    return f"Day {row['day_number']}{planned}: {WORDINGS[row['decision']](row)}."
+    return f"Day {progress(row)}: {WORDINGS[row['decision']](row)}."
 
 
 def _invalid(row: Row) -> str:

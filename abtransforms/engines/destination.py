@@ -9,7 +9,7 @@ import polars as pl
 from abtransforms.engines.dialect import Dialect
 from abtransforms.engines.session import Session
 from abtransforms.errors import InputError
-from abtransforms.schemas.history import EXPERIMENTS, FILE_FORMAT, VIEWS
+from abtransforms.schemas.history import EXPERIMENTS, FILE_FORMAT, VIEWS, newest_days
 from abtransforms.schemas.table import Column, Table
 
 
@@ -55,7 +55,8 @@ class Destination(ABC):
                 if missing := _missing(view, found):
                     # Views that build on this one need its columns to stay where they are.
                     names = [*found.get(view.name, []), *(column.name for column in missing)]
-                    self.define_view(view, self._newest(daily, names))
+                    columns = map(self.dialect.quote, names)
+                    self.define_view(view, newest_days(columns, self.name(daily), self.name(EXPERIMENTS)))
 
     @property
     def quoted_schema(self) -> str:
@@ -63,13 +64,6 @@ class Destination(ABC):
 
     def name(self, table: Table) -> str:
         return f"{self.quoted_schema}.{table.name}"
-
-    def _newest(self, daily: Table, names: Sequence[str]) -> str:
-        columns = ", ".join(f"daily.{self.dialect.quote(name)}" for name in names)
-        return (
-            f"select {columns} from {self.name(daily)} as daily join {self.name(EXPERIMENTS)} as experiments "
-            "on daily.experiment = experiments.experiment and daily.day = experiments.newest_day"
-        )
 
 
 def _missing(table: Table, found: Mapping[str, Sequence[str]]) -> list[Column]:

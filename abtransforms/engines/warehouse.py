@@ -2,8 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Collection
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -16,9 +16,9 @@ from abtransforms.counting.statements import ref
 from abtransforms.engines.casts import ServerCasts
 from abtransforms.engines.dialect import Dialect, native, parse
 from abtransforms.engines.session import Session
-from abtransforms.errors import InputError
 from abtransforms.quoting import identifier, literal
 from abtransforms.sources.columns import Column, Kind
+from abtransforms.sources.failures import at
 from abtransforms.sources.feed import Feed, Needs
 from abtransforms.sources.shape import Relation, shape
 
@@ -99,7 +99,7 @@ class Warehouse(ABC):
         return nullcontext()
 
     def feed(self, source: str, needs: Needs) -> Feed:
-        with self.reading(source), _blaming(source):
+        with self.reading(source), at(f"sources.{source}"):
             select = self._shaped(self.project.sources[source], needs)
             self.describe(select)  # a fault in a `where` shows here, under its source's name
         return ServerFeed(select)
@@ -135,11 +135,3 @@ class Warehouse(ABC):
 
 def _constant(value: str | float | None) -> str:
     return literal(value) if isinstance(value, str) else "null" if value is None else repr(value)
-
-
-@contextmanager
-def _blaming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"sources.{source}: {error}") from None

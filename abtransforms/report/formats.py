@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from abtransforms.percentages import chance, lift
+from abtransforms.phrases import chance, lift, progress
 from abtransforms.report.view import Row, is_rate
 
 
@@ -61,6 +61,7 @@ def _number(write: Callable[..., str]) -> Callable[..., str]:
 FILTERS: dict[str, Callable[..., Any]] = {
     **{write.__name__: _number(write) for write in (amount, mean, share, chance, lift, points)},
     "day": day,
+    "progress": progress,
     "sentence": sentence,
     "words": words,
     "is_rate": is_rate,

@@ -7,7 +7,7 @@ import polars as pl
 
 from abtransforms.inference.posteriors import POSTERIOR_PARAMETERS, STATISTICS
 from abtransforms.report.view import ExperimentView, Row, Series
-from abtransforms.schemas.history import ALERTS, EXPERIMENTS
+from abtransforms.schemas.history import ALERTS, EXPERIMENTS, LATEST_DECISIONS, LATEST_RESULTS
 from abtransforms.schemas.results import (
     DAILY_CHECKS,
     DAILY_DECISIONS,
@@ -33,10 +33,10 @@ def read_results(store: Store) -> tuple[date, list[ExperimentView]]:
 
 
 def _read(store: Store) -> list[ExperimentView]:
-    decisions = _rows(store.read(DAILY_DECISIONS, where=NEWEST))
+    decisions = _rows(store.read(LATEST_DECISIONS))
     invalid = store.read(DAILY_DECISIONS, where="decision = 'invalid'")
     history = _series(_sound(store.read(DAILY_RESULTS, where=PRIMARY), invalid), CHARTED)
-    results = _rows(_sound(store.read(DAILY_RESULTS, where=NEWEST), invalid))
+    results = _rows(_sound(store.read(LATEST_RESULTS), invalid))
     segments = _rows(_sound(store.read(SEGMENT_RESULTS, where=f"{PRIMARY} and {NEWEST}"), invalid))
     traffic = _series(_with_plan(store.read(DAILY_TRAFFIC)), TRAFFIC)
     checks = _rows(store.read(DAILY_CHECKS, where=NEWEST))

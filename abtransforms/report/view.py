@@ -1,11 +1,12 @@
 """What the pages know about one experiment."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Any
+
+from abtransforms.phrases import undated_reason
 
 Row = dict[str, Any]
 Series = dict[str, list[Any]]  # each column's values, day by day
@@ -44,8 +45,7 @@ class ExperimentView:
 
     @property
     def reason(self) -> str:
-        """The decision's reason, less the day that it opens with, since the pages show that anyway."""
-        text = re.sub(r"^Day \d+( of \d+)?: ", "", self.verdict["reason"])
+        text = undated_reason(self.verdict)
         opens_with_label = text.startswith(tuple(f"{name} " for name in self.variants))
         return text if opens_with_label else text[:1].upper() + text[1:]
 

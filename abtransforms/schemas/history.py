@@ -1,5 +1,6 @@
 """The published tables that remember: what was defined, read, reported and sent."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 
@@ -110,6 +111,16 @@ LATEST_RESULTS = replace(
     DAILY_RESULTS, name="latest_results", comment="The results of each experiment's newest day."
 )
 VIEWS = {LATEST_DECISIONS: DAILY_DECISIONS, LATEST_RESULTS: DAILY_RESULTS}
+
+
+def newest_days(columns: Iterable[str], daily: str, experiments: str = EXPERIMENTS.name) -> str:
+    """The select of one of the VIEWS, in any engine, given its quoted columns and its tables' names."""
+    return (
+        f"select {', '.join(f'daily.{column}' for column in columns)} from {daily} as daily "
+        f"join {experiments} as experiments "
+        "on daily.experiment = experiments.experiment and daily.day = experiments.newest_day"
+    )
+
 
 PUBLISHED = (
     *COMPUTED,

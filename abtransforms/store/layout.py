@@ -6,8 +6,8 @@ from itertools import chain
 
 import duckdb
 
-from abtransforms.quoting import literal
-from abtransforms.schemas.history import PUBLISHED, VIEWS
+from abtransforms.quoting import identifier, literal
+from abtransforms.schemas.history import PUBLISHED, VIEWS, newest_days
 from abtransforms.schemas.table import Table
 
 FORMAT_VERSION = 1
@@ -37,12 +37,8 @@ def lacking(connection: duckdb.DuckDBPyConnection, *, comments: bool = True) -> 
 def _define(table: Table, found: set[str]) -> Iterator[str]:
     missing = [f'"{column.name}" {column.type}' for column in table.columns if column.name not in found]
     if table in VIEWS:
-        columns = ", ".join(f'daily."{column.name}"' for column in table.columns)
-        yield (
-            f"create or replace view {table.name} as select {columns} from {VIEWS[table].name} as daily "
-            "join experiments on daily.experiment = experiments.experiment "
-            "and daily.day = experiments.newest_day"
-        )
+        select = newest_days((identifier(column.name) for column in table.columns), VIEWS[table].name)
+        yield f"create or replace view {table.name} as {select}"
     elif found:
         yield from (f"alter table {table.name} add column {column}" for column in missing)
     else:
