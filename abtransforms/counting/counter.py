@@ -57,7 +57,8 @@ class Counter:
     def key_by_id(self) -> None:
         """Define `exposures` and `events` for an engine that keeps nothing, and so needs no other keys."""
         self.engine.define("exposures", self.sightings(hashes_ids=False), stored=True)
-        events = f"select *, unit_id as unit_key from {ref('matches')} where unit_id is not null"
+        columns = "unit_id as unit_key, stream, stamp, is_dated, value"
+        events = f"select {columns} from {ref('matches')} where unit_id is not null"
         self.engine.define("events", events, stored=not self.context["looks_back"])
 
     def count(self, earlier: Changes | None = None, widen: Callable[[], None] | None = None) -> Changes:

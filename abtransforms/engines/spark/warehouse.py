@@ -27,6 +27,8 @@ SETTINGS = {
     # Caches build on caches here, and by default Spark would spend minutes on planning them.
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.constraintPropagation.enabled": "false",
+    # Compressing a cache costs more time than reading it saves, and what does not fit goes to disk.
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",
     "spark.sql.maxPlanStringLength": "10000",
     "spark.sql.ui.explainMode": "simple",
 }
@@ -90,9 +92,9 @@ class SparkWarehouse(Warehouse):
         self._view(name, self.dialect.carry(_without_ctes(parse(select))))
         if stored:
             rows = self.session.spark.table(ref(name))
-            if "unit_id" in rows.columns:  # from here on, every join and group finds its unit's rows together
-                key = "unit_key" if "unit_key" in rows.columns else "unit_id"
-                rows.repartition(key).createOrReplaceTempView(ref(name))
+            # Every join and group then finds its unit's rows together. Spark skips a needless shuffle.
+            if keys := [key for key in ("unit_key", "unit_id") if key in rows.columns]:
+                rows.repartition(keys[0]).createOrReplaceTempView(ref(name))
             self._cached.append(name)
             self.session.execute(f"cache table {ref(name)}")
 
