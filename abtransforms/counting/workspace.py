@@ -32,10 +32,9 @@ class Workspace(Embedded):
         self.connection.sql(f"create or replace temp {'table' if stored else 'view'} {ref(name)} as {select}")
 
     def tabulate(self, name: str, rows: "pl.DataFrame") -> None:
+        """They are stored as a table, whose statistics guide the planner."""
         register(self.connection, ref("rows"), rows)
-        self.define(
-            name, f"from {ref('rows')}", stored=True
-        )  # as a table, whose statistics guide the planner
+        self.define(name, f"from {ref('rows')}", stored=True)
 
     def forget(self, *names: str) -> None:
         for name in names:

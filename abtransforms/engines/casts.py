@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from abtransforms.errors import InputError
-from abtransforms.sources.casts import trimmed
 from abtransforms.sources.columns import Column
 
 IN_QUERY = "Set `columns`, or convert it in a `query`."
@@ -30,7 +29,7 @@ class ServerCasts(ABC):
         if column.kind in ("float", "double"):
             raise InputError(f"the column {column.name!r} holds floating-point numbers, not ids. {IN_QUERY}")
         label = self.label(column)
-        return trimmed(label) if column.kind == "text" else label
+        return f"nullif(trim({label}), '')" if column.kind == "text" else label
 
     def is_blank(self, column: Column) -> str:
         return f"{self.identifier(column)} is null"

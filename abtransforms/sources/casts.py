@@ -42,7 +42,8 @@ def positions(count: int) -> str:
 
 def trimmed(text: str) -> str:
     """Text without its padding, null if blank. The test is far cheaper than trimming every row."""
-    is_clean = f"{text} >= '!' and {text} not like '% '"
+    is_ascii = f"strlen({text}) = length({text})"  # other text may be padded with a no-break space
+    is_clean = f"{text} >= '!' and {text} not like '% ' and {is_ascii}"
     return f"case when {is_clean} then {text} else nullif(trim({text}), '') end"
 
 
@@ -60,7 +61,8 @@ class DuckCasts(Stamps):
     def is_blank(self, column: Column) -> str:
         """A file's own statistics can rule out the plain comparisons, and then no id is read."""
         if column.kind == "text":
-            return f"({column.sql} is null or {column.sql} < '!') and {trimmed(column.sql)} is null"
+            may_be = f"{column.sql} is null or {column.sql} < '!' or {column.sql} > '~'"
+            return f"({may_be}) and {trimmed(column.sql)} is null"
         return f"{column.sql if column.kind == 'integer' else self.identifier(column)} is null"
 
     def label(self, column: Column) -> str:

@@ -84,7 +84,7 @@ def test_ids_whose_hashes_collide_stay_apart(warehouse):
         )
 
 
-@pytest.mark.parametrize("stored", ["7", "'7'", "' 7 '", "7.0::double", "7::utinyint"])
+@pytest.mark.parametrize("stored", ["7", "'7'", "' 7 '", "'7\u00a0'", "7.0::double", "7::utinyint"])
 def test_one_id_stored_in_two_ways_is_one_unit(warehouse, stored):
     other = (
         f"select {stored} as unit_id, 'other' as experiment, 'b' as variant, timestamp '{at(1)}' as timestamp"

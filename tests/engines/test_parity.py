@@ -80,7 +80,8 @@ def embedded(tmp_path_factory):
         unit, when = f"Ü{number}", at(3 + number % 7, "04:00") + timedelta(microseconds=number % 3 - 1)
         variant = ["ÄRMEL\u00a0", HOSTILE.upper()][number % 2]
         for country in rng.sample(["at", "BE", "Ål", "\u2003ål", None], 2):  # a tie that byte order settles
-            warehouse.expose(f" {unit}", variant, when, "GRÖßE", country=country)
+            padded = rng.choice([f" {unit}", f"{unit}\u00a0", f"\u3000{unit}", "\u00a0"])
+            warehouse.expose(padded, variant, when, "GRÖßE", country=country)
         warehouse.event(unit, HOSTILE, when + timedelta(microseconds=rng.choice([-1, 0])))
         warehouse.event(unit, "purchase", when, value=rng.choice([1e9 + number, float("nan"), 3.0]))
         warehouse.event(unit, "purchase", when - timedelta(4), value=1e30)
