@@ -13,6 +13,10 @@ def lift(value: float) -> str:
     return f"{value:+z,.0%}" if abs(value) >= 1 else f"{value:+z.1%}"
 
 
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
 def progress(decision: Mapping[str, Any]) -> str:
     """Which day of its experiment a decision is for: "12", or "12 of 28"."""
     planned = decision["planned_days"]

@@ -2,7 +2,7 @@ import polars as pl
 
 from abtransforms.checks.base import Check, Row, status
 from abtransforms.checks.facts import Facts
-from abtransforms.checks.wording import counted
+from abtransforms.phrases import counted
 
 WARN_SHARE, FAIL_SHARE = 0.01, 0.10
 

@@ -7,8 +7,9 @@ import polars as pl
 
 from abtransforms.checks.base import Check, Row, status
 from abtransforms.checks.facts import Facts
-from abtransforms.checks.wording import counted, span
+from abtransforms.checks.wording import span
 from abtransforms.inference.plan import DAY, attach
+from abtransforms.phrases import counted
 
 QUIET_SHARE = 0.25
 LIMIT = 1e-5

@@ -7,7 +7,7 @@ import polars as pl
 
 from abtransforms.config import Project
 from abtransforms.config.base import label
-from abtransforms.inference import Inference
+from abtransforms.inference.experiments import Inference
 from abtransforms.inference.plan import DAY, Plan, attach
 from abtransforms.schemas.counts import Counts
 from abtransforms.schemas.results import DAILY_CHECKS

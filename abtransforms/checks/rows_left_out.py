@@ -2,8 +2,8 @@ import polars as pl
 
 from abtransforms.checks.base import Check, Row, status, worst
 from abtransforms.checks.facts import TALLIES, Facts
-from abtransforms.checks.wording import counted
 from abtransforms.inference.plan import DAY, attach
+from abtransforms.phrases import counted
 
 
 def measure(facts: Facts) -> pl.DataFrame:

@@ -3,9 +3,9 @@ import polars as pl
 from abtransforms.checks.base import Check, Row, status, worst
 from abtransforms.checks.facts import Facts
 from abtransforms.checks.sample_ratio import furthest, mismatch
-from abtransforms.checks.wording import counted
 from abtransforms.inference.plan import DAY, attach
 from abtransforms.inference.splits import split_p_values, with_expected
+from abtransforms.phrases import counted
 
 BUDGET = 0.003
 HALF_SPENT_AFTER_DAYS = 14

@@ -2,9 +2,10 @@ import polars as pl
 
 from abtransforms.checks.base import Check, Row, status
 from abtransforms.checks.facts import Facts
-from abtransforms.checks.wording import MAX_LABELS, counted, quoted
+from abtransforms.checks.wording import MAX_LABELS, quoted
 from abtransforms.config.base import label
 from abtransforms.inference.plan import DAY, VARIANT_DAY, attach
+from abtransforms.phrases import counted
 
 # While a planned variant has no units, so many undeclared rows say that it is misnamed.
 FAIL_SHARE, FAIL_ROWS = 0.01, 10

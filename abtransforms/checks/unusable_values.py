@@ -2,7 +2,7 @@ import polars as pl
 
 from abtransforms.checks.base import Check, Row, status, worst
 from abtransforms.checks.facts import Facts
-from abtransforms.checks.wording import counted
+from abtransforms.phrases import counted
 
 
 def measure(facts: Facts) -> pl.DataFrame:

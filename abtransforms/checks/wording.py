@@ -11,10 +11,6 @@ MAX_LABEL_LENGTH = 40
 MAX_CANDIDATES = 200  # comparing texts is slow, and a mismapped column may hold a label for every row
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
-
-
 def p_value(value: float) -> str:
     return f"p = {value:.2g}" if value > 1e-300 else "p < 1e-300"
 

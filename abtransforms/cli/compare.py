@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from abtransforms.cli.options import parameters
 from abtransforms.cli.output import format_option, show
 from abtransforms.errors import InputError
 
@@ -34,14 +35,17 @@ SHOWN = [
 )
 @click.option("--control", metavar="NAME", help="The control.  [default: the first variant]")
 @click.option("--goal", type=click.Choice(["maximize", "minimize"]), default="maximize", show_default=True)
-@click.option("--prior", metavar="NAME=VALUE,...", help="The prior's parameters, such as alpha=2,beta=50.")
+@click.option(
+    "--prior",
+    type=parameters,
+    metavar="NAME=VALUE,...",
+    help="The prior's parameters, such as alpha=2,beta=50.",
+)
 @click.option("--method", type=click.Choice(["exact", "sample"]), default="exact", show_default=True)
 @click.option("--draws", default=300_000, show_default=True, help="The draws of --method sample.")
 @click.option("--seed", default=0, show_default=True, help="Their seed.")
 @format_option
-def compare(
-    totals: tuple[str, ...], by: tuple[str, ...], prior: str | None, output_format: str, **options: Any
-) -> None:
+def compare(totals: tuple[str, ...], by: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Compare variants from their totals, as in A=23/200 B=32/200.
 
     A file of totals has the columns variant, units, total and, for continuous metrics, variance.
@@ -55,10 +59,7 @@ def compare(
         frame, by = read_table(Path(totals[0])), tuple(column.strip().lower() for column in by)
     else:
         frame = _from_arguments(totals)
-    parameters: dict[str, Any] = (
-        dict(pair.strip().partition("=")[::2] for pair in prior.split(",")) if prior else {}
-    )
-    result = compare(frame, by=by, prior=parameters, **options)
+    result = compare(frame, by=by, **options)
     show(result.select(*by, *SHOWN) if output_format == "table" else result, output_format)
 
 

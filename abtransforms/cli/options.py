@@ -23,3 +23,8 @@ through_option = click.option(
     metavar="DAY",
     help="The last day to count, as 2026-03-28.  [default: yesterday]",
 )
+
+
+def parameters(text: str) -> dict[str, str]:
+    """The value of --prior, such as alpha=2,beta=50. The model checks the names and numbers."""
+    return dict(pair.strip().partition("=")[::2] for pair in text.split(",") if text)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from abtransforms.cli.options import parameters
 from abtransforms.cli.output import format_option, show_rows
 
 MAX_VALUES = 50
@@ -42,7 +43,13 @@ def _numbers(separator: str = ",") -> Callable[[str], list[float]]:
 @click.option(
     "--threshold", default=0.95, show_default=True, help="What P(challenger is better) must exceed."
 )
-@click.option("--prior", metavar="alpha=A,beta=B", help="The Beta prior.  [default: alpha=1,beta=1]")
+@click.option(
+    "--prior",
+    type=parameters,
+    default="",
+    metavar="alpha=A,beta=B",
+    help="The Beta prior.  [default: alpha=1,beta=1]",
+)
 @click.option("--goal", type=click.Choice(["maximize", "minimize"]), default="maximize", show_default=True)
 @click.option("--heat-map", is_flag=True, help="Colour the grid of sizes by lifts.")
 @format_option
@@ -52,7 +59,6 @@ def plan(
     sizes: list[int] | None,
     power: float | None,
     daily_units: float | None,
-    prior: str | None,
     heat_map: bool,
     output_format: str,
     **options: Any,
@@ -70,7 +76,6 @@ def plan(
         raise click.UsageError("Leave out one of --lift, --units and --power: it follows from the other two.")
     if heat_map and not (lifts and sizes and output_format == "table"):
         raise click.UsageError("--heat-map needs --lift and --units, and the table format.")
-    options["prior"] = dict(pair.strip().partition("=")[::2] for pair in prior.split(",")) if prior else {}
     wanted, split = 0.8 if power is None else power, options["split"]
     if lifts and sizes:
         rows = planning.power_grid(baseline, lifts, sizes, **options).rows()

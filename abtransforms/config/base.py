@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from abtransforms.errors import InputError
+
 MAX_DAYS = 5_000
 UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -34,12 +36,12 @@ def label(text: str) -> str:
 
 
 def require_known(what: str, name: str, known: Iterable[str]) -> None:
-    """Raise a ValueError that offers the nearest name, unless `name` is one of `known`."""
+    """Raise an error that offers the nearest name, unless `name` is one of `known`."""
     known = list(known)
     if name not in known:
         nearest = difflib.get_close_matches(str(name), known, n=1, cutoff=0)
         hint = f"did you mean '{nearest[0]}'?" if nearest else "none is defined"
-        raise ValueError(f"unknown {what} '{name}': {hint}")
+        raise InputError(f"unknown {what} '{name}': {hint}")
 
 
 def require_distinct(what: str, names: Iterable[str]) -> None:

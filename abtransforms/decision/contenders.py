@@ -3,8 +3,7 @@
 import polars as pl
 
 from abtransforms.decision.evidence import LEAST_EVENTS, guardrail_evidence, primary_evidence
-from abtransforms.inference import Inference
-from abtransforms.inference.experiments import COMPARISON, EFFECTIVE
+from abtransforms.inference.experiments import COMPARISON, EFFECTIVE, Inference
 from abtransforms.inference.models import posteriors
 from abtransforms.inference.plan import DAY, VARIANT_DAY, attach
 

@@ -1,9 +1,8 @@
 """Each decision as one sentence: the day, the numbers, and what happens next."""
 
 from abtransforms.checks.base import Row
-from abtransforms.checks.wording import counted
 from abtransforms.decision.evidence import LEAST_EVENTS
-from abtransforms.phrases import chance, lift, progress
+from abtransforms.phrases import chance, counted, lift, progress
 
 
 def reason(row: Row) -> str:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 import polars as pl
-from pydantic import Field, ValidationError
+from pydantic import Field
 
+from abtransforms.config.arguments import validated
 from abtransforms.config.base import MAX_DAYS, Model
 from abtransforms.config.experiment import MAX_VARIANTS
 from abtransforms.config.metrics.conversion import Conversion
-from abtransforms.errors import InputError
 from abtransforms.inference.posteriors import with_posteriors
 from abtransforms.stats.thompson import thompson_weights
 
@@ -38,15 +38,8 @@ def simulate_thompson(
     Returns a row for each day and variant, with the `weight` served that day and, as of its end, `units`,
     `total`, `p_best` and `regret`: the conversions that its units would have added in the best variant.
     """
-    try:
-        trial = Trial(
-            rates=dict(rates), daily_units=daily_units, days=days, min_days=min_days, floor=floor, seed=seed
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{'.'.join(map(str, first['loc']))}: {first['msg']} (got {first['input']!r})"
-        ) from None
+    sizes = {"daily_units": daily_units, "days": days, "min_days": min_days}
+    trial = validated(Trial, {"rates": dict(rates), **sizes, "floor": floor, "seed": seed})
     random, truth = np.random.default_rng(trial.seed), np.array(list(trial.rates.values()))
     weights, floors = np.full(len(truth), 1 / len(truth)), np.array([[trial.floor]], dtype=float)
     units = total = np.zeros(len(truth), dtype=np.int64)

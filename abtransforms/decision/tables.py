@@ -10,7 +10,7 @@ from abtransforms.decision.allocation import next_allocation
 from abtransforms.decision.contenders import contenders
 from abtransforms.decision.reasons import reason
 from abtransforms.decision.rule import decisions
-from abtransforms.inference import Inference
+from abtransforms.inference.experiments import Inference
 from abtransforms.inference.plan import DAY, VARIANT_DAY, attach
 from abtransforms.schemas.counts import Counts
 from abtransforms.schemas.results import DAILY_CHECKS, DAILY_DECISIONS, DAILY_TRAFFIC, NEXT_ALLOCATION

@@ -9,14 +9,14 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from abtransforms.config.document import DEFAULT_RESULTS
 from abtransforms.demo.shop import STORIES, calendar, simulate
 from abtransforms.errors import InputError
 from abtransforms.store import Store
 
 CONFIG = "experiments.yaml"
 RECEIPT = ".demo-checksums"  # of what demos wrote here, so that a file edited since counts as the user's
-RESULTS = "results.duckdb"
-RUN_OUTPUTS = (RESULTS, f"{RESULTS}.wal", f"{RESULTS}.versions", ".abtransforms")
+RUN_OUTPUTS = (DEFAULT_RESULTS, f"{DEFAULT_RESULTS}.wal", f"{DEFAULT_RESULTS}.versions", ".abtransforms")
 
 
 def write_demo(folder: Path, last_day: date) -> Path:
@@ -62,7 +62,7 @@ def _make_room(folder: Path, contents: dict[str, bytes]) -> None:
 
 
 def _only_demo_results(folder: Path) -> bool:
-    _, rows = Store(folder / RESULTS).query("select experiment from experiments")
+    _, rows = Store(folder / DEFAULT_RESULTS).query("select experiment from experiments")
     return all(name in STORIES for (name,) in rows)
 
 

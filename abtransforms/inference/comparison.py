@@ -67,20 +67,13 @@ def compare(
 
 
 def _metric(kind: str, prior: Mapping[str, float] | None, goal: str) -> Metric:
-    _require_choice("type", kind, [name for name, model in TYPES.items() if issubclass(model, EventMetric)])
+    require_known("type", kind, [name for name, model in TYPES.items() if issubclass(model, EventMetric)])
     return validated(TYPES[kind], {"goal": goal} | ({"prior": prior} if prior else {}))
 
 
 def _check_method(method: str, draws: int, seed: int) -> None:
-    _require_choice("method", method, ["exact", "sample"])
+    require_known("method", method, ["exact", "sample"])
     if not isinstance(draws, int | np.integer) or not 1 <= draws <= MAX_DRAWS:
         raise InputError(f"draws is {draws!r}: give a whole number from 1 to {MAX_DRAWS:,}")
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise InputError(f"seed is {seed!r}: give a whole number, 0 or more")
-
-
-def _require_choice(what: str, name: str, known: list[str]) -> None:
-    try:
-        require_known(what, name, known)
-    except ValueError as error:
-        raise InputError(str(error)) from None

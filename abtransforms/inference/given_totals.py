@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from abtransforms.config.base import label
+from abtransforms.config.experiment import MAX_VARIANTS
 from abtransforms.errors import InputError
 from abtransforms.inference.posteriors import COUNTS, group_numbers, totals_of
 from abtransforms.stats.arrays import Flags, Floats
 from abtransforms.stats.totals import Totals
 
-MAX_VARIANTS = 50
 MAX_COUNT = 1e12
 MAX_VALUE = 1e100
 

@@ -5,6 +5,7 @@ from collections import Counter
 from abtransforms.alerts import outbox
 from abtransforms.alerts.sending import require_usable
 from abtransforms.config import Project
+from abtransforms.phrases import counted
 from abtransforms.steps.stage import Stage
 from abtransforms.store import Store
 
@@ -32,7 +33,7 @@ def notify(store: Store, project: Project) -> Stage:
             outbox.record(store, deliveries, destinations)
     owed = Counter(delivery["destination"] for delivery in deliveries if not delivery["delivered_at"])
     notes = [
-        f"{owed[name]} alert{'s' * (owed[name] > 1)} did not reach URL {number} of alerts.urls ({name}). "
+        f"{counted(owed[name], 'alert')} did not reach URL {number} of alerts.urls ({name}). "
         "The next run tries again."
         for number, name in enumerate(destinations, 1)
         if owed[name]

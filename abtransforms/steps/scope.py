@@ -9,6 +9,7 @@ from abtransforms.config import Project
 from abtransforms.config.base import MAX_DAYS, require_known
 from abtransforms.errors import InputError
 from abtransforms.schemas.history import GRACE
+from abtransforms.sources.failures import at
 from abtransforms.store import Store
 
 
@@ -39,10 +40,8 @@ def choose_scope(
 ) -> Scope:
     named = set(rebuild or ())
     for name in named:
-        try:
+        with at("cannot rebuild"):
             require_known("experiment", name, project.experiments)
-        except ValueError as error:
-            raise InputError(f"cannot rebuild: {error}") from None
     _, rows = store.query("select experiment, last_day, newest_day, definition_hash from experiments")
     published = {name: Published(*row) for name, *row in rows if name not in named}
     _, [(newest, last_inputs)] = store.query(

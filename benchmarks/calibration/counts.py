@@ -8,7 +8,7 @@ import polars as pl
 
 from abtransforms import config
 from abtransforms.decision import decide
-from abtransforms.inference import infer
+from abtransforms.inference.experiments import infer
 from abtransforms.schemas.counts import CENSUS, COHORTS, SERVED, TOTALS, Counts
 
 START = date(2026, 3, 1)

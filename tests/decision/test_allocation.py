@@ -70,5 +70,5 @@ def test_the_simulator_is_seeded_and_moves_traffic_to_the_winner():
     [({"rates": {"a": 0.1}}, "rates"), ({"rates": {"a": 10, "b": 0.1}}, "rates.a"), ({"days": 0}, "days")],
 )
 def test_the_simulator_names_a_bad_argument(arguments, named):
-    with pytest.raises(InputError, match=f"^{named}:"):
+    with pytest.raises(InputError, match=f"^{named} is "):
         simulate_thompson(**{"rates": {"a": 0.1, "b": 0.2}} | arguments)
