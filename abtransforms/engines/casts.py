@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from abtransforms.errors import InputError
+from abtransforms.sources.casts import may_be_blank
 from abtransforms.sources.columns import Column
 
 IN_QUERY = "Set `columns`, or convert it in a `query`."
@@ -32,7 +33,8 @@ class ServerCasts(ABC):
         return f"nullif(trim({label}), '')" if column.kind == "text" else label
 
     def is_blank(self, column: Column) -> str:
-        return f"{self.identifier(column)} is null"
+        is_null = f"{self.identifier(column)} is null"
+        return f"{may_be_blank(self.label(column))} and {is_null}" if column.kind == "text" else is_null
 
     def label(self, column: Column) -> str:
         text = self.text(column.sql)

@@ -47,6 +47,11 @@ def trimmed(text: str) -> str:
     return f"case when {is_clean} then {text} else nullif(trim({text}), '') end"
 
 
+def may_be_blank(text: str) -> str:
+    """Comparisons that spare most ids the trimming. A file's statistics may even spare them being read."""
+    return f"({text} is null or {text} < '!' or {text} > '~')"
+
+
 @dataclass(frozen=True)
 class DuckCasts(Stamps):
     decimal: str | None
@@ -59,10 +64,8 @@ class DuckCasts(Stamps):
         return trimmed(self.label(column)) if column.kind == "text" else self.label(column)
 
     def is_blank(self, column: Column) -> str:
-        """A file's own statistics can rule out the plain comparisons, and then no id is read."""
         if column.kind == "text":
-            may_be = f"{column.sql} is null or {column.sql} < '!' or {column.sql} > '~'"
-            return f"({may_be}) and {trimmed(column.sql)} is null"
+            return f"{may_be_blank(column.sql)} and {self.identifier(column)} is null"
         return f"{column.sql if column.kind == 'integer' else self.identifier(column)} is null"
 
     def label(self, column: Column) -> str:

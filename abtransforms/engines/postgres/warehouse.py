@@ -24,7 +24,7 @@ SETTINGS = {"work_mem": "64MB"} | dict.fromkeys(
     ("jit", "enable_nestloop", "enable_mergejoin", "enable_sort"), "off"
 )
 # Postgres would compute these relations' columns again at each mention, unless an `offset` keeps them apart.
-COSTLY = ("members", "states")
+COSTLY = ("seen", "members", "states")
 MARK = ref("mark")
 KINDS: dict[str, Kind] = {
     "string": "text",
@@ -77,6 +77,9 @@ class PostgresWarehouse(Warehouse):
 
     def define(self, name: str, select: str, *, stored: bool = False) -> None:
         tree = parse(select)
+        for alias, part in [(name, tree), *((cte.alias, cte.this) for cte in tree.find_all(exp.CTE))]:
+            if alias in COSTLY:
+                part.set("offset", exp.Offset(expression=exp.Literal.number(0)))
         select, reads = self.dialect.carry(tree), self._ctes.read_by(tree)
         if stored:
             # The planner would take it for one row, and so hash whatever it is joined with, however large.
@@ -84,8 +87,6 @@ class PostgresWarehouse(Warehouse):
             select = (
                 f"({select}) union all select {nulls} from generate_series(1, 1000000) where (select false)"
             )
-        elif name in COSTLY:
-            select = f"select * from ({select}) as computed offset 0"
         self._ctes[ref(name)] = Cte(select, reads, is_materialized=stored)
 
     def forget(self, *names: str) -> None:
