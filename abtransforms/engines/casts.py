@@ -20,7 +20,8 @@ class ServerCasts(ABC):
         """A value as text that compares byte by byte, whatever its column's collation."""
 
     @abstractmethod
-    def micros(self, instant: str) -> str: ...
+    def micros(self, time: str, *, is_naive: bool = False) -> str:
+        """Microseconds since 1970. A naive time is one in UTC."""
 
     @abstractmethod
     def in_zone(self, naive: str, zone: str) -> str:
@@ -75,4 +76,4 @@ class ServerCasts(ABC):
         raise NotImplementedError("only a timestamp stored as text has one, and `stamped` refuses those")
 
     def _micros_in(self, naive: str, zone: str) -> str:
-        return self.micros(naive if zone == "UTC" else self.in_zone(naive, zone))
+        return self.micros(naive, is_naive=True) if zone == "UTC" else self.micros(self.in_zone(naive, zone))

@@ -32,7 +32,8 @@ class PostgresDialect(Dialect):
 
 def _trimmed(text: str, of_plain: str, of_other: str) -> str:
     """Most text is ASCII without padding, and testing for that is several times cheaper than trimming."""
-    is_plain = f"octet_length({text}) = length({text}) and ascii({text}) > 32 and {text} not like '% '"
+    # The length of a bpchar leaves out trailing spaces, so one pass finds those and any wide character.
+    is_plain = f"octet_length({text}) = length({text}::bpchar) and ascii({text}) > 32"
     other = of_other.format(f"btrim({text}, {literal(SPACES)})")
     return f"(case when {is_plain} then {of_plain.format(text)} else {other} end)"
 
@@ -41,10 +42,10 @@ class PostgresCasts(ServerCasts):
     def text(self, value: str) -> str:
         return f'(cast({value} as text) collate "C")'
 
-    def micros(self, instant: str) -> str:
-        # extract() computes in NUMERIC, which is far slower. A double keeps microseconds apart until 2106.
-        seconds = f"pg_catalog.date_part('epoch', {instant})"
-        return f"case when pg_catalog.isfinite({instant}) then cast({seconds} * 1000000 as bigint) end"
+    def micros(self, time: str, *, is_naive: bool = False) -> str:
+        # The range types' subtraction is many times as fast as extract(). It keeps microseconds until 2106.
+        seconds = f"pg_catalog.{'ts' if is_naive else 'tstz'}range_subdiff({time}, 'epoch')"
+        return f"case when pg_catalog.isfinite({time}) then cast({seconds} * 1000000 as bigint) end"
 
     def in_zone(self, naive: str, zone: str) -> str:
         # The colon keeps a name such as CET from being read as an abbreviation, without summer time.

@@ -30,8 +30,8 @@ class SparkCasts(ServerCasts):
     def text(self, value: str) -> str:
         return f"cast({value} as text)"
 
-    def micros(self, instant: str) -> str:
-        return f"unix_micros(cast({instant} as timestamptz))"
+    def micros(self, time: str, *, is_naive: bool = False) -> str:
+        return f"unix_micros(cast({time} as timestamptz))"
 
     def in_zone(self, naive: str, zone: str) -> str:
         # Spark would pick the earlier of two. Three hours on, the clocks have finished going back.
