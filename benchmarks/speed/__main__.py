@@ -25,7 +25,7 @@ parser.add_argument("--only", default="", help="only the features and shapes who
 parser.add_argument(
     "--yardstick",
     type=Path,
-    help="a folder whose make_warehouse.py and one_day.py replace the built-in warehouse and plain SQL",
+    help="a folder whose make_warehouse.py and one_day.py replace the built-in ones at the usual shape",
 )
 arguments = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:

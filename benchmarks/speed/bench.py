@@ -23,7 +23,7 @@ class Bench:
 
     def trial(self, **differences: Any) -> Trial:
         shape = Shape(**{"users": self.users} | differences)
-        external = self.yardstick if differences.keys() <= {"users"} else None
+        external = None if differences else self.yardstick
         warehouse = self.folder / digest(shape, external)
         if not (warehouse / "experiments.yaml").exists():
             if external:

@@ -72,7 +72,9 @@ def targets(bench: Bench) -> Iterator[Row]:
 
 def scale(bench: Bench) -> Iterator[Row]:
     usual, large = (bench.trial(users=bench.users * n) for n in (1, 10))
-    before, tenfold, after = (trial.from_nothing() for trial in (usual, replace(large, repeats=1), usual))
+    before, tenfold = usual.from_nothing(), replace(large, repeats=1).from_nothing()
+    large.require_agreement(timed([sys.executable, PLAIN_SQL, large.warehouse, large.last_day]))
+    after = usual.from_nothing()
     if tenfold.gigabytes > MEMORY_CAP:
         raise RuntimeError(f"ten times the users took {tenfold}, over the cap of {MEMORY_CAP} GB")
     around = before._replace(seconds=(before.seconds + after.seconds) / 2)
