@@ -14,14 +14,10 @@ MOST_CANCELLATION = 1e5
 EXACT_INTEGERS = 2.0**53
 
 
-def needs_all_units(project: Project) -> bool:
-    """A percentile moves with any unit, and then the capped value of every other moves too."""
-    return metrics_of(project)["has_percentile"].any()
-
-
 def days_to_count_outright(project: Project, changes: Changes, through: date) -> pl.DataFrame:
     """Each `experiment`, `metric` and `day` with a percentile cap, or whose sums have cancelled too far.
 
+    A percentile moves with any unit, and then the capped value of every other moves too.
     Sums cancel when values are large and alike, or when a huge one has been counted and then taken back.
     """
     # Counts add up exactly, unless they outgrow a double's integers.

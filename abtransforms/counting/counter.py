@@ -77,6 +77,8 @@ class Counter:
             return changes
         if widen:
             widen()
+            series = {plan.series_ids[plan.pairs[pair]] for pair in wanted["experiment", "metric"].rows()}
+            self._tabulate("taps", (tap for tap in lookups.taps(plan) if tap["series"] in series))
             self.follow_units()
         with self.engine.joining_as_written():
             return changes.with_snapshots(self.snapshots(wanted))

@@ -9,7 +9,6 @@ from functools import partial
 import duckdb
 import polars as pl
 
-from abtransforms.aggregation.outright import needs_all_units
 from abtransforms.config import Project
 from abtransforms.counting.cache import Cache
 from abtransforms.counting.census import SCHEMA, changed_days, update_census
@@ -79,11 +78,10 @@ def count_incrementally(
 
 
 def _count(counter: Counter, log: UnitLog, feeds: Mapping[str, Feed], earlier: Changes | None) -> Changes:
-    plan = counter.plan
     counter.read_events(feeds)
     log.extend(counter)
-    if plan.resumes and not needs_all_units(plan.project):
+    if counter.plan.resumes:
         log.offer("touched")
         return counter.count(earlier, widen=partial(log.offer, "old"))
-    log.offer("old" if plan.resumes else None)
+    log.offer(None)
     return counter.count(earlier)

@@ -103,6 +103,16 @@ def test_one_id_stored_in_two_ways_is_one_unit(warehouse, stored):
         ]
 
 
+@pytest.mark.parametrize("first_view", [at(1, "09:00"), at(2)], ids=["before exposure", "on an excluded day"])
+def test_a_late_activation_closes_its_window_on_a_day_without_rows(warehouse, first_view):
+    warehouse.config["metrics"]["click"]["window"] = "2d"
+    warehouse.experiment.update(activation="view", exclude_days=[day(2)] * (first_view == at(2)))
+    warehouse.expose("late", "a", at(1, "10:00")).event("late", "view", first_view)
+    warehouse.event("late", "view", at(5)).event("late", "click", at(5, "13:00"))
+    mornings = [cell(warehouse, "click", number) for number in range(1, 9)]
+    assert [(found["units"], found["total"]) for found in mornings] == [(0, 0)] * 6 + [(1, 1)] * 2
+
+
 def test_a_collation_does_not_merge_ids(warehouse):
     for source in warehouse.config["sources"].values():
         source["query"] = f"select * replace (unit_id collate nocase as unit_id) from '{source.pop('path')}'"
