@@ -33,14 +33,14 @@ class Counter:
         plan, matches = self.plan, []
         for name, needs in plan.needs.items():
             context = self._context_of(name)
-            recent = files_since(self.census[name], plan.since, plan.through)
-            # The first copy of an event may lie in any file.
-            self.engine.define_feed(
-                context["feed"], feeds[name], None if "event_id" in needs.roles else recent
-            )
+            feed = context["feed"]
             if "event_id" in needs.roles:
-                self.engine.define(f"distinct_{context['feed']}", render("distinct_events", context))
-                context["feed"] = f"distinct_{context['feed']}"
+                self.engine.define_feed(feed, feeds[name])  # the first copy of an event may lie in any file
+                context["feed"] = f"distinct_{feed}"
+                self.engine.define(context["feed"], render("distinct_events", context | {"feed": feed}))
+            else:
+                recent = files_since(self.census[name], plan.since, plan.through)
+                self.engine.define_feed(feed, feeds[name], recent)
             if any(stream.source == name for stream in plan.stream_ids):
                 matches.append(render("matches", context | {"event_names": plan.event_names(name)}))
         self.engine.define("matches", union(matches), stored=plan.resumes or self.context["looks_back"])

@@ -48,9 +48,11 @@ def shape(relation: Relation, source: Source, needs: Needs, casts: Casts) -> str
     rows = relation.sql if relation.is_stamped else casts.stamped(relation.sql, roles["timestamp"])
 
     unit = roles["unit_id"]
+    unit_id = casts.identifier(unit)
+    untrimmed = casts.label(unit) if unit.kind == "text" else unit_id
     outputs = {
-        "unit_id": casts.identifier(unit),
-        "raw_id": {"integer": unit.sql, "text": casts.label(unit)}.get(unit.kind) or casts.identifier(unit),
+        "unit_id": unit_id,
+        "raw_id": unit.sql if unit.kind == "integer" else untrimmed,
         "lacks_id": casts.is_blank(unit),
         "stamp": "abt_stamp",
         "is_dated": "abt_is_dated",
